@@ -1,0 +1,82 @@
+"""The exact value of a policy: one linear equation for each state."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import spsolve
+
+from blackjack_lab.model.mdp import Model, spread
+
+NO_VALUE = "with gamma=1 the rewards of an endless episode have no total here; use a gamma below 1"
+
+
+def state_values(model: Model, policy: np.ndarray, gamma: float) -> np.ndarray:
+    """Solve the Bellman equations v = r + γ P v."""
+    reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy)
+    if not model.has_loops:
+        return substitute(gamma * moves, reward)
+    if gamma < 1:
+        return solve_linear(gamma * moves, reward)
+    # Undiscounted, the equations fail wherever play can go on for ever. Settle those states first.
+    values, settled = endless_values(moves, reward, ends=((policy > 0) & model.may_end).any(axis=1))
+    values[~settled] = solve_linear(moves[~settled][:, ~settled], reward[~settled])
+    return values
+
+
+def action_values(model: Model, values: np.ndarray, gamma: float) -> np.ndarray:
+    """Look one step ahead: q = r + γ Σ p v. An illegal action is worth minus infinity."""
+    return np.where(model.legal, model.mean_reward + gamma * model.ahead(values), -np.inf)
+
+
+def expected_visits(model: Model, policy: np.ndarray, gamma: float = 1.0) -> np.ndarray:
+    """How often an episode meets each state (discounted), in a game without loops."""
+    return substitute(gamma * chain(model, policy).T, model.start)
+
+
+def chain(model: Model, policy: np.ndarray) -> sparse.csr_array:
+    """P[s, s']: the chance that one step of the policy leads from s to s'."""
+    pairs = np.flatnonzero(policy)
+    choose = sparse.csr_array((policy.flat[pairs], (pairs // model.n_actions, pairs)), (model.n_states, policy.size))
+    return choose @ model.transitions
+
+
+def solve_linear(moves: sparse.csr_array, amounts: np.ndarray) -> np.ndarray:
+    """The x for which x = amounts + moves @ x."""
+    if len(amounts) == 0:
+        return amounts
+    return spsolve(sparse.eye_array(len(amounts), format="csc") - moves, amounts)
+
+
+def substitute(moves: sparse.csr_array, amounts: np.ndarray) -> np.ndarray:
+    """The same, faster, when there are no loops: repeating the equation settles it exactly."""
+    x, better = amounts, amounts + moves @ amounts
+    while (x != better).any():
+        x, better = better, amounts + moves @ better
+    return x
+
+
+def endless_values(moves: sparse.csr_array, reward: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Find the traps, sets of states that play never leaves, and the values that they settle.
+
+    A trap without rewards is worth 0. Any other is worth an infinity, as is each state that may fall in.
+    """
+    _, group = connected_components(moves, connection="strong")
+    source, target = moves.nonzero()
+    leaky = np.union1d(group[ends], group[source[group[source] != group[target]]])
+    trapped = ~np.isin(group, leaky)
+    drift = np.zeros(len(reward))
+    for trap in np.unique(group[trapped & (reward != 0)]):
+        inside = group == trap
+        drift[inside] = lap_reward(moves[inside][:, inside], reward[inside]) if reward[inside].max() > 0 else -1
+    wins, loses = spread(moves, drift > 0), spread(moves, drift < 0)
+    if (wins & loses).any():
+        raise ValueError(NO_VALUE)
+    return np.select([wins, loses], [np.inf, -np.inf], 0.0), trapped | wins | loses
+
+
+def lap_reward(moves: sparse.csr_array, reward: np.ndarray) -> float:
+    """The expected reward of one round trip from a trap's first state."""
+    lap = solve_linear(moves @ sparse.diags_array(np.arange(len(reward)) > 0, dtype=float), reward)[0]
+    if abs(lap) < 1e-12:
+        raise ValueError(NO_VALUE)
+    return lap

@@ -1,0 +1,103 @@
+"""What learned and exact results have in common: tables that an observation indexes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from blackjack_lab import arguments
+from blackjack_lab.games.strategy import play_chart
+from blackjack_lab.games.task import Task
+
+
+class Rows(NamedTuple):
+    """The tables in the compact form that the package works with: see `Task`."""
+
+    q: np.ndarray
+    v: np.ndarray
+    policy: np.ndarray
+    seen: np.ndarray  # false where nothing is known
+
+
+@dataclass(eq=False, repr=False)
+class Tables:
+    task: Task
+    gamma: float
+    rows: Rows
+
+    @cached_property
+    def q(self) -> np.ndarray:
+        """Action values. An illegal action has minus infinity; an observation that never occurs, 0."""
+        return self._unfold(self.rows.q)
+
+    @cached_property
+    def v(self) -> np.ndarray:
+        """State values."""
+        return self._unfold(self.rows.v)
+
+    @cached_property
+    def policy(self) -> np.ndarray:
+        """Action probabilities."""
+        return self._unfold(self.rows.policy, 1 / self.task.spaces.n_actions)
+
+    def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
+        full = self.task.unfold(table, elsewhere)
+        full.flags.writeable = False  # an edit would not reach the plots and grades: edit a .copy()
+        return full
+
+
+def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
+    """Turn any accepted form of policy into checked action probabilities, one row per table row."""
+    spaces, legal = task.spaces, task.legal
+    if isinstance(policy, pd.DataFrame):
+        return play_chart(task, policy)
+    if isinstance(policy, Tables):
+        policy = policy.policy
+    if callable(policy):
+        given = _numbers(name, [policy(observation) for observation in spaces.observations(task.positions)])
+        if given.ndim == 1:
+            given = given - spaces.first_action
+        elif given.shape != legal.shape:
+            raise ValueError(f"{name} must return one action, or {spaces.n_actions} probabilities")
+    elif isinstance(policy, np.ndarray | list | tuple):
+        given = _numbers(name, policy)
+        if given.shape not in (spaces.shape, (*spaces.shape, spaces.n_actions)):
+            raise ValueError(
+                f"{name} has shape {given.shape}, but {task.name} needs {(*spaces.shape, spaces.n_actions)}. "
+                "Is it for another game?"
+            )
+        given = task.fold(given)
+    else:
+        raise TypeError(
+            f"{name} must be an array of action probabilities, a function from observation to action, "
+            f"or a chart, not {arguments.describe(policy)}"
+        )
+
+    def refuse(faulty: np.ndarray, fault: str) -> None:
+        if faulty.any():
+            row = int(faulty.argmax())
+            observation = spaces.observations(task.positions[row : row + 1])[0]
+            raise ValueError(f"{name} gives {given[row].tolist()} at {observation}: {fault}")
+
+    chances = given
+    if given.ndim == 1:
+        refuse(~np.isin(given, range(spaces.n_actions)), f"that is not one of the {spaces.n_actions} actions")
+        chances = np.eye(spaces.n_actions)[given.astype(int)]
+    chances = np.where(legal.sum(axis=1, keepdims=True) == 1, legal, chances)  # no choice to make
+    valid = (chances >= 0).all(axis=1) & np.isclose(chances.sum(axis=1), 1, rtol=0, atol=1e-6)
+    refuse(~valid, "probabilities must be at least 0 and add up to 1")
+    refuse(((chances > 0) & ~legal).any(axis=1), "that plays an action which is not legal there")
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def _numbers(name: str, values: Any) -> np.ndarray:
+    try:
+        found = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must give every observation an entry of the same shape") from None
+    if found.dtype.kind not in "biuf":
+        stray = next((value for value in found.ravel().tolist() if not isinstance(value, int | float)), found)
+        raise TypeError(f"{name} must give numbers, not {arguments.describe(stray)}")
+    return found.astype(float)

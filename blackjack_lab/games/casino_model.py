@@ -1,0 +1,65 @@
+"""The casino table as a model.
+
+Here each hand of a split meets a dealer of its own, where the dealt game has one for them all.
+With an infinite deck that changes no expected value, only how much a round's total swings.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from blackjack_lab.games import cards
+from blackjack_lab.games.casino import CLOSED, DRAWN, Hand, Rules, two_card_hand
+from blackjack_lab.model.mdp import Model
+from blackjack_lab.model.spaces import Spaces
+
+
+def casino_model(spaces: Spaces, rules: Rules) -> Model:
+    def showdown(total: int) -> np.ndarray:
+        return cards.showdown(total, rules.hit_soft_17, peeked=True)
+
+    @cache
+    def one_card_showdown(total: int, soft: bool) -> np.ndarray:
+        safe, bust = cards.draws(total, soft)
+        return sum((chance * showdown(after) for after, _, chance in safe), np.outer([bust, 0, 0], np.ones(10)))
+
+    def moves(hand: Hand) -> Iterator[cards.Move[Hand]]:
+        if hand.stage == CLOSED and hand.splits == 0:  # decided at the deal
+            if hand.total == 21:
+                odds = np.array([cards.DEALER_NATURAL, 1 - cards.DEALER_NATURAL])
+                yield cards.STICK, (0, rules.natural_pays), odds, cards.OVER
+            else:
+                yield cards.STICK, (-1,), cards.CERTAIN, cards.OVER
+            return
+
+        # When this hand ends, the next split hand, if there is one, gets its second card.
+        then = _second_card(hand.waiting_card, hand.splits, hand.waiting - 1) if hand.waiting else cards.OVER
+        for action in rules.legal_actions(hand):
+            if action == cards.STICK:
+                yield action, (-1, 0, 1), showdown(hand.total), then
+            elif action == cards.HIT:
+                safe, bust = cards.draws(hand.total, hand.soft)
+                if safe:
+                    yield action, (0,), cards.CERTAIN, tuple((Hand(t, s, DRAWN, *hand[3:]), p) for t, s, p in safe)
+                if bust:
+                    yield action, (-1,), bust * cards.CERTAIN, then
+            elif action == cards.DOUBLE:
+                yield action, (-2, 0, 2), one_card_showdown(hand.total, hand.soft), then
+            elif action == cards.SPLIT:
+                card = cards.ACE if hand.soft else hand.total // 2
+                yield action, (0,), cards.CERTAIN, _second_card(card, hand.splits + 1, hand.waiting + 1)
+            else:
+                yield action, (-0.5,), cards.CERTAIN, cards.OVER
+
+    starts = []
+    for first, second, chance in cards.deals():
+        hand = two_card_hand(first, second)
+        starts.append((hand, chance * (1 - cards.DEALER_NATURAL)))
+        starts.append((hand._replace(stage=CLOSED), chance * cards.DEALER_NATURAL))
+    return cards.card_model(spaces, starts, moves, tuple)
+
+
+@cache
+def _second_card(card: int, splits: int, waiting: int) -> cards.Following[Hand]:
+    return tuple((two_card_hand(card, second, splits, waiting), chance) for second, chance in cards.CHANCE.items())

@@ -1,0 +1,128 @@
+"""Tasks given as a table of outcomes: Gymnasium's `P`, and the textbook's small examples."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from blackjack_lab import arguments
+from blackjack_lab.model.mdp import END, Model, build_model
+
+# P[state][action] lists (probability, next state, reward, terminated). A missing action is illegal.
+Outcomes = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
+
+
+def table_model(P: Outcomes, start: np.ndarray, n_actions: int) -> Model:
+    """Turn a table of outcomes into a model, if it describes one."""
+    rows = []
+    for state, actions in P.items():
+        for action, outcomes in actions.items():
+            where = f"P[{state}][{action}]"
+            if state not in range(len(start)) or action not in range(n_actions):
+                raise ValueError(f"{where}: states and actions must be numbered from 0")
+            if any(len(outcome) != 4 for outcome in outcomes):
+                raise ValueError(f"{where} must list (probability, next state, reward, terminated)")
+            chances = [outcome[0] for outcome in outcomes]
+            if not abs(sum(chances) - 1) < 1e-9 or min(chances) < 0:
+                raise ValueError(f"{where}: probabilities must be at least 0 and add up to 1, not {chances}")
+            for chance, after, reward, terminated in outcomes:
+                if not math.isfinite(reward):
+                    raise ValueError(f"{where} has a reward of {reward}")
+                if not terminated and not P.get(after):
+                    raise ValueError(f"{where} leads to state {after}, which has no actions, without terminating")
+                rows.append((int(state), int(action), float(chance), float(reward), END if terminated else int(after)))
+    if not abs(start.sum() - 1) < 1e-9 or start.min() < 0 or not all(P.get(int(s)) for s in np.flatnonzero(start)):
+        raise ValueError("start must give probabilities that add up to 1, over states that have actions")
+    return build_model(
+        n_actions, start, np.arange(len(start)), [np.array(column) for column in zip(*rows, strict=True)]
+    )
+
+
+class TableEnv(gym.Env):
+    """Any finite MDP as a Gymnasium environment. `start` is a state, or each state's chance."""
+
+    def __init__(self, P: Outcomes, start: int | Sequence[float] = 0) -> None:
+        if not isinstance(P, Mapping) or not all(isinstance(actions, Mapping) for actions in P.values()):
+            raise TypeError("P must be a dict of dicts: P[state][action] lists that action's outcomes")
+        if not any(P.values()):
+            raise ValueError("P must have at least one state with an action")
+        self.P = P
+        after = [outcome[1] for actions in P.values() for outcomes in actions.values() for outcome in outcomes]
+        n_states = max([*P, *after]) + 1
+        self.n_actions = max(max(actions, default=0) for actions in P.values()) + 1
+        self.observation_space = gym.spaces.Discrete(n_states)
+        self.action_space = gym.spaces.Discrete(self.n_actions)
+        self.initial_state_distrib = np.zeros(n_states)
+        if np.ndim(start) == 0:
+            self.initial_state_distrib[arguments.whole("start", start, 0, n_states - 1)] = 1
+        else:
+            self.initial_state_distrib[: np.size(start)] = start
+        table_model(P, self.initial_state_distrib, self.n_actions)  # refuse a bad table now
+        self.state: int | None = None
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.state = self._choose(self.initial_state_distrib)
+        return self.state, self._info(self.state)
+
+    def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        if self.state is None:
+            raise gym.error.ResetNeeded("The episode is over. Call reset() to begin the next one.")
+        if action not in list(self.P[self.state]):
+            raise ValueError(f"action {action!r} is not legal here; choose from {list(self.P[self.state])}")
+        outcomes = self.P[self.state][int(action)]
+        _, after, reward, terminated = outcomes[self._choose([outcome[0] for outcome in outcomes])]
+        self.state = None if terminated else after
+        return after, float(reward), terminated, False, self._info(after)
+
+    def _choose(self, chances: Any) -> int:
+        return int(np.argmax(np.cumsum(chances) > self.np_random.random()))
+
+    def _info(self, state: int) -> dict[str, Any]:
+        legal = self.P.get(state, {})
+        return {"action_mask": np.array([action in legal for action in range(self.n_actions)], dtype=np.int8)}
+
+
+class RandomWalk(TableEnv):
+    """Sutton and Barto's Example 6.2. States 1..`states` lie between two exits; the right one pays 1."""
+
+    def __init__(self, states: int = 5, left_reward: float = 0.0) -> None:
+        n = arguments.whole("states", states, 1, 999)
+        left = arguments.number("left_reward", left_reward, -1000, 1000)
+        P = {
+            s: {0: [(0.5, s - 1, left if s == 1 else 0.0, s == 1), (0.5, s + 1, float(s == n), s == n)]}
+            for s in range(1, n + 1)
+        }
+        super().__init__(P, start=(n + 1) // 2)
+
+
+class WindyGridworld(TableEnv):
+    """Sutton and Barto's Example 6.5. Actions: up, right, down, left. Each step costs 1."""
+
+    shape = (7, 10)
+    wind = (0, 0, 0, 1, 1, 1, 2, 2, 1, 0)
+    goal = 37
+
+    def __init__(self) -> None:
+        def move(state: int, down: int, right: int) -> list[tuple[float, int, float, bool]]:
+            row, column = divmod(state, 10)
+            after = min(max(row + down - self.wind[column], 0), 6) * 10 + min(max(column + right, 0), 9)
+            return [(1.0, after, -1.0, after == self.goal)]
+
+        steps = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+        super().__init__({s: {a: move(s, *step) for a, step in enumerate(steps)} for s in range(70)}, start=30)
+
+
+class MaximisationBias(TableEnv):
+    """Sutton and Barto's Example 6.7. From state 0, action 0 (left) leads to state 1 and action 1 ends.
+
+    Each of state 1's `bets` ends with a reward of mean -0.1 and variance 1. A model needs finitely
+    many outcomes, so the reward is a scaled count of heads in 64 tosses: very nearly normal.
+    """
+
+    def __init__(self, bets: int = 10) -> None:
+        bet = [(math.comb(64, heads) / 2**64, 2, (heads - 32) / 4 - 0.1, True) for heads in range(65)]
+        choice = {0: [(1.0, 1, 0.0, False)], 1: [(1.0, 2, 0.0, True)]}
+        super().__init__({0: choice, 1: dict.fromkeys(range(arguments.whole("bets", bets, 1, 100)), bet)})

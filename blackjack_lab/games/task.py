@@ -1,0 +1,145 @@
+"""Recognises a Gymnasium environment, and finds its model when it is sure to be the same game."""
+
+import pickle
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import wrappers
+from gymnasium.envs import toy_text
+
+from blackjack_lab import arguments
+from blackjack_lab.games import tables
+from blackjack_lab.games.blackjack import blackjack_model
+from blackjack_lab.games.casino import CasinoEnv, Rules
+from blackjack_lab.games.casino_model import casino_model
+from blackjack_lab.model.mdp import Model
+from blackjack_lab.model.spaces import Spaces, name_of
+
+# These change no observation, action or reward. A time limit is not part of the MDP.
+HARMLESS = wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.TimeLimit, wrappers.RecordEpisodeStatistics
+TABLE_GAMES = (
+    *(toy_text.CliffWalkingEnv, toy_text.FrozenLakeEnv, toy_text.TaxiEnv),
+    *(tables.TableEnv, tables.RandomWalk, tables.WindyGridworld, tables.MaximisationBias),
+)
+GYMNASIUM_DECK = [*range(1, 10), 10, 10, 10, 10]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """An environment, and what we know of it.
+
+    Our tables have a row for each observation that the model can reach, or for every observation
+    when there is no model. `unfold` and `fold` convert to and from the shape that users index.
+    """
+
+    env: gym.Env
+    spaces: Spaces
+    known_model: Model | None
+    why_unknown: str
+    time_limit: int | None
+    rules: Rules | None  # at the casino table
+
+    @property
+    def name(self) -> str:
+        return name_of(self.env)
+
+    @property
+    def model(self) -> Model:
+        if self.known_model is None:
+            raise ValueError(f"env has no exact model: {self.why_unknown}. train can still learn it by playing.")
+        return self.known_model
+
+    def stock_model(self) -> Model:
+        """For a card game, the model with any wrappers ignored: it tells which hands exist."""
+        return self.known_model or _model_of(self.env.unwrapped, self.spaces)
+
+    @property
+    def is_cards(self) -> bool:
+        game: Any = self.env.unwrapped
+        return isinstance(game, toy_text.BlackjackEnv | CasinoEnv) and self.spaces == Spaces.of(game)
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.known_model.positions if self.known_model else np.arange(self.spaces.size)
+
+    @property
+    def legal(self) -> np.ndarray:
+        """Which actions each row allows. Without a model, masks only come to light in play."""
+        legal = np.ones((len(self.positions), self.spaces.n_actions), dtype=bool)
+        if self.known_model:
+            legal[self.known_model.row] = self.known_model.legal
+        return legal
+
+    def row_of(self, observation: Any) -> int:
+        position = self.spaces.position(observation)
+        if self.known_model is None:
+            return position
+        row = int(np.searchsorted(self.positions, position))
+        if row == len(self.positions) or self.positions[row] != position:
+            raise ValueError(f"{self.name} never asks for a decision at {observation!r}")
+        return row
+
+    def unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
+        full = np.full((self.spaces.size, *table.shape[1:]), elsewhere, dtype=table.dtype)
+        full[self.positions] = table
+        return full.reshape(self.spaces.shape + table.shape[1:])
+
+    def fold(self, full: np.ndarray) -> np.ndarray:
+        return full.reshape(self.spaces.size, *full.shape[len(self.spaces.shape) :])[self.positions]
+
+
+def task_of(env: Any) -> Task:
+    if not isinstance(env, gym.Env):
+        raise TypeError(
+            f'env must be a Gymnasium environment, such as gym.make("Blackjack-v1"), not {arguments.describe(env)}'
+        )
+    spaces = Spaces.of(env)
+    layers: list[Any] = [env]
+    while isinstance(layers[-1], gym.Wrapper):
+        layers.append(layers[-1].env)
+    game = layers[-1]
+    limits = [layer._max_episode_steps for layer in layers if isinstance(layer, wrappers.TimeLimit)]
+    doubt = _reason_to_doubt(layers)
+    model = None if doubt else _model_of(game, spaces)
+    return Task(
+        env, spaces, model, doubt, min(limits, default=None), game.rules if isinstance(game, CasinoEnv) else None
+    )
+
+
+def _reason_to_doubt(layers: list[Any]) -> str:
+    *around, game = layers
+    for wrapper in around:
+        if type(wrapper) not in HARMLESS:
+            return f"the wrapper {type(wrapper).__name__} may change observations, actions or rewards"
+    known = toy_text.BlackjackEnv, CasinoEnv, *TABLE_GAMES
+    if type(game) not in known:
+        kind = "a subclass, which may change the rules" if isinstance(game, known) else "not a game that we know"
+        return f"{type(game).__name__} is {kind}"
+    if any(callable(getattr(type(layer), name, None)) for layer in layers for name in vars(layer)):
+        return "one of its methods has been replaced"
+    if getattr(game, "fickle_passenger", False):
+        return "Taxi's table P does not describe fickle_passenger"
+    if type(game) is toy_text.BlackjackEnv and sorted(toy_text.blackjack.deck) != GYMNASIUM_DECK:
+        return "Gymnasium's deck has been changed"
+    return ""
+
+
+def _model_of(game: Any, spaces: Spaces) -> Model:
+    if isinstance(game, toy_text.BlackjackEnv):
+        return _blackjack(spaces, bool(game.sab), bool(game.natural))
+    if isinstance(game, CasinoEnv):
+        return _casino(spaces, game.rules)
+    # Keyed by content, so that an edit to P is noticed.
+    return _table(pickle.dumps((dict(game.P), game.initial_state_distrib, spaces.n_actions)))
+
+
+_blackjack = lru_cache(maxsize=4)(blackjack_model)
+_casino = lru_cache(maxsize=3)(casino_model)
+
+
+@lru_cache(maxsize=8)
+def _table(content: bytes) -> Model:
+    return tables.table_model(*pickle.loads(content))

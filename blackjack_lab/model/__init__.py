@@ -1,0 +1,1 @@
+"""A finite MDP as arrays, and the sampler that plays it."""

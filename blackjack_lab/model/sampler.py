@@ -1,0 +1,113 @@
+"""Plays a model: `reset` and `step`, at one random number each."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from blackjack_lab.model.jit import compile_cached, jit_methods
+from blackjack_lab.model.mdp import END, Model
+
+STATE, STEPS, TOTAL_STEPS = range(3)  # the entries of a world's `now`
+READY = -2  # in place of a state: the episode has not begun
+
+OUTCOME = np.dtype([("keep", "f8"), ("reward", "f8"), ("next_state", "i4"), ("next_row", "u4")], align=True)
+
+RESET_TWICE = "world.reset() was called twice. A learner plays one episode; train does the looping."
+NO_EPISODE = (
+    "world.step() was called outside an episode. Call world.reset() first, and stop once terminated or truncated."
+)
+ILLEGAL = "world.step() was given an action that is not legal in this state."
+
+
+class Sampler(NamedTuple):
+    """The world that compiled learners play in. Make one with `make_sampler`.
+
+    Indices are cast to unsigned, which spares compiled code the test for a negative one.
+    """
+
+    rng: np.random.Generator
+    now: np.ndarray
+    earned: np.ndarray  # one number: all rewards so far
+    max_steps: int
+    n_actions: int
+    first: np.ndarray  # the slots of pair i run from first[i] to first[i + 1]; the starts come last
+    slots: np.ndarray  # the alias method: each slot holds two outcomes, and the chance to keep the first
+
+    def draw(self, pair: int | np.uint32) -> tuple[float, int, int]:
+        """Choose one of a pair's outcomes, in a time that does not depend on how many there are."""
+        slot, side = self.first[pair], 0
+        count = np.uint32(self.first[pair + np.uint32(1)] - slot)
+        if count > 1:
+            spin = self.rng.random() * count  # its whole part picks a slot, and its fraction a side
+            whole = np.uint32(spin)
+            slot = np.uint32(slot + whole)
+            side = int(spin - whole >= self.slots[slot, 0]["keep"])
+        outcome = self.slots[slot, side]
+        return outcome["reward"], outcome["next_state"], outcome["next_row"]
+
+    def reset(self) -> int:
+        """Begin an episode, and return its first state."""
+        if self.now[STATE] != READY:
+            raise RuntimeError(RESET_TWICE)
+        _, self.now[STATE], row = self.draw(len(self.first) - 2)
+        self.now[STEPS] = 0
+        return int(row)
+
+    def step(self, action: int) -> tuple[int, float, bool, bool]:
+        """Take an action. Returns next_state, reward, terminated, truncated."""
+        if self.now[STATE] < 0:
+            raise RuntimeError(NO_EPISODE)
+        pair = np.uint32(self.now[STATE] * self.n_actions + action)
+        if not 0 <= action < self.n_actions or self.first[pair] == self.first[pair + np.uint32(1)]:
+            raise ValueError(ILLEGAL)
+        reward, next_state, row = self.draw(pair)
+        self.now[STEPS] += 1
+        self.now[TOTAL_STEPS] += 1
+        self.earned[0] += reward
+        terminated = next_state == END
+        truncated = not terminated and self.now[STEPS] >= self.max_steps
+        self.now[STATE] = END if truncated else next_state
+        return int(row), reward, terminated, truncated
+
+
+jit_methods(Sampler)
+
+
+def make_sampler(model: Model, rng: np.random.Generator, max_steps: int) -> Sampler:
+    return Sampler(rng, np.array([READY, 0, 0]), np.zeros(1), max_steps, model.n_actions, *_tables(model))
+
+
+@lru_cache(maxsize=8)
+def _tables(model: Model) -> tuple[np.ndarray, ...]:
+    starts = np.flatnonzero(model.start)
+    n_pairs = model.n_states * model.n_actions
+    pair = np.append(model.pair, np.full(len(starts), n_pairs))
+    first = np.searchsorted(pair, np.arange(n_pairs + 2)).astype(np.uint32)
+    keep = np.append(model.probability, model.start[starts]) * np.diff(first)[pair]
+    alias = np.arange(len(pair), dtype=np.uint32)
+    _level(first.astype(int), keep, alias)
+    next_state = np.append(model.next_state, starts)
+    # The last step shows the state it was taken in, as sticking does in Gymnasium's Blackjack.
+    next_row = model.row[np.where(next_state == END, pair // model.n_actions, next_state)]
+    reward = np.append(model.reward, np.zeros(len(starts)))
+    outcomes = np.rec.fromarrays([keep, reward, next_state, next_row], dtype=OUTCOME)
+    return first, np.column_stack([outcomes, outcomes[alias]]).view(OUTCOME, np.ndarray)
+
+
+@compile_cached
+def _level(first: np.ndarray, keep: np.ndarray, alias: np.ndarray) -> None:
+    """Walker's alias method: top up each slot that holds less than 1 from one that holds more."""
+    for pair in range(len(first) - 1):
+        begin, end = first[pair], first[pair + 1]
+        donor = begin
+        for slot in range(begin, end):
+            short = slot
+            while keep[short] < 1 and alias[short] == short:
+                while donor < end and keep[donor] <= 1:
+                    donor += 1
+                if donor == end:
+                    break  # only rounding error is left
+                alias[short] = donor
+                keep[donor] -= 1 - keep[short]
+                short = donor  # it may have given too much, and need topping up in turn
