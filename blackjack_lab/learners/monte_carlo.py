@@ -1,0 +1,67 @@
+"""Monte Carlo learners: play a whole episode, then learn from its returns."""
+
+from blackjack_lab.learners.agent import Agent, World
+from blackjack_lab.model.jit import jitable
+
+
+@jitable
+def play_episode(world: World, agent: Agent) -> tuple[int, float]:
+    """Play and record one episode. Returns its length, and the return still to come after it."""
+    state = world.reset()
+    t = 0
+    while True:
+        action = agent.act(state)
+        agent.states[t], agent.actions[t] = state, action
+        state, agent.rewards[t], terminated, truncated = world.step(action)
+        t += 1
+        if terminated:
+            return t, 0.0
+        if truncated:  # cut short by a time limit: estimate the rest
+            return t, agent.expected_q(state)
+
+
+@jitable
+def mc_prediction(world: World, agent: Agent) -> None:
+    """Every-visit Monte Carlo prediction: average the returns of a fixed policy."""
+    v, q = agent.v, agent.q
+    length, G = play_episode(world, agent)
+    for t in range(length - 1, -1, -1):
+        state, action = agent.states[t], agent.actions[t]
+        G = agent.rewards[t] + agent.gamma * G
+        v[state] += agent.visit_state(state) * (G - v[state])
+        q[state, action] += agent.visit(state, action) * (G - q[state, action])
+
+
+@jitable
+def mc_control(world: World, agent: Agent) -> None:
+    """Every-visit on-policy Monte Carlo control, with an ε-soft policy."""
+    q = agent.q
+    length, G = play_episode(world, agent)  # ε-greedy in q: improving q improves the policy
+    for t in range(length - 1, -1, -1):
+        state, action = agent.states[t], agent.actions[t]
+        G = agent.rewards[t] + agent.gamma * G
+        alpha = agent.visit(state, action)
+        q[state, action] += alpha * (G - q[state, action])
+
+
+@jitable
+def off_policy_mc(world: World, agent: Agent) -> None:
+    """Off-policy Monte Carlo: reweight the behaviour's returns to suit the target policy."""
+    q, total_weight = agent.q, agent.scratch
+    length, G = play_episode(world, agent)
+    for t in range(length):  # note b(A|S) now, before q changes
+        agent.chances[t] = agent.behaviour_chance(agent.states[t], agent.actions[t])
+    W = 1.0
+    for t in range(length - 1, -1, -1):
+        state, action = agent.states[t], agent.actions[t]
+        G = agent.rewards[t] + agent.gamma * G
+        if agent.weighted:
+            agent.visits[state, action] += 1
+            total_weight[state, action] += W
+            q[state, action] += W / total_weight[state, action] * (G - q[state, action])
+        else:
+            q[state, action] += agent.visit(state, action) * (W * G - q[state, action])
+        # This action's ratio counts only for the steps before it.
+        W *= agent.target_chance(state, action) / agent.chances[t]
+        if W == 0 and agent.weighted:
+            break

@@ -1,0 +1,1 @@
+"""Running learners: `train` and `sweep`."""

@@ -1,0 +1,60 @@
+"""Compiles a learner that a student wrote, with the checks that ours can do without."""
+
+import re
+import threading
+import types
+import warnings
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from blackjack_lab.learners.agent import Learner
+from blackjack_lab.training.guard import guarded, is_helper, outside_names
+from blackjack_lab.training.loop import Loop, episode_loop
+
+# The first episodes run as plain Python, where a slip gives an ordinary traceback.
+TRIAL_EPISODES = 200
+TRIAL_STEPS = 2_000
+
+
+_compiled: dict[Any, Loop | None] = {}
+_lock = threading.Lock()
+
+
+def compile_own(learner: Learner, *example: Any) -> Loop | None:
+    """The compiled loop for arguments like `example`, or None if numba cannot make one."""
+    with _lock:
+        key = _fingerprint(learner, set())
+        if key not in _compiled:
+            _compiled[key] = _compile(learner, tuple(numba.typeof(argument) for argument in example))
+        return _compiled[key]
+
+
+def _compile(learner: Learner, signature: tuple[Any, ...]) -> Loop | None:
+    for allocates in False, True:  # a learner that makes no lists or arrays is faster without the means to
+        options: dict[str, Any] = {"boundscheck": True, "_nrt": allocates}
+        loop = episode_loop(guarded(learner, register_jitable(forceinline=True, **options)))
+        try:
+            with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
+                return numba.njit(signature, nogil=True, **options)(loop)
+        except Exception as error:  # numba reports what it cannot compile in many ways
+            reasons = re.findall(r"(?m)^\W*((?:Untyped|Unknown|Cannot|Use of|Unsupported).*)", str(error))
+    reason = f" ({reasons[-1][:100]})" if reasons else ""
+    print(f"numba cannot compile {learner.__name__}{reason}, so it runs as plain Python, much more slowly.")
+    return None
+
+
+def _fingerprint(value: Any, seen: set[Any]) -> Any:
+    """Changes with a function's code, helpers or constants, all of which compiling freezes."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype.str, value.tobytes()
+    if isinstance(value, tuple):
+        return tuple(_fingerprint(part, seen) for part in value)
+    if isinstance(value, types.FunctionType) and value not in seen:
+        seen.add(value)
+        uses = outside_names(value).values()
+        parts = [part if callable(part) and not is_helper(part, value) else _fingerprint(part, seen) for part in uses]
+        return value.__code__, _fingerprint(value.__defaults__, seen), *parts
+    return repr(value) if isinstance(value, int | float | str | np.generic) else id(value)

@@ -1,0 +1,159 @@
+"""`train`: set up an agent and a world, and play in short bursts."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from tqdm import tqdm
+
+from blackjack_lab import arguments, learners
+from blackjack_lab.exact.optimum import best_actions, share
+from blackjack_lab.exact.tables import Rows
+from blackjack_lab.games.task import task_of
+from blackjack_lab.learners.agent import Agent, Learner
+from blackjack_lab.model.sampler import TOTAL_STEPS, make_sampler
+from blackjack_lab.training import own_learner
+from blackjack_lab.training.guard import guarded
+from blackjack_lab.training.loop import compiled_loop, episode_loop
+from blackjack_lab.training.plan import Plan, make_plan
+from blackjack_lab.training.run import Run
+from blackjack_lab.training.schedules import Harmonic
+from blackjack_lab.training.stepped import SteppedWorld
+
+BURST_SECONDS = 0.02  # compiled code is deaf to Ctrl-C and to sliders, so it must come up for air
+
+
+def train(learner: Learner, env: gym.Env, *, episodes: int = 100_000, seed: int | None = None, **settings: Any) -> Run:
+    """Run a learner on an environment. The same `seed` gives the same run; None picks a new one.
+
+    Settings, with their defaults:
+      epsilon=0.1             the chance of a random action: a number, a Decay, or f(episode)
+      alpha=None              the step size: as for epsilon, or a Harmonic; None is the 1/N average
+      gamma=1                 the discount
+      policy=None             predict this policy's values instead of learning to play
+      behaviour=None          for off-policy learners, play this policy instead of ε-greedily
+      target_epsilon=None     for expected_sarsa, the target policy's ε, if it is not epsilon
+      weighted=True           for off_policy_mc, weighted or ordinary importance sampling
+      n=4, lam=0.9            for n_step_sarsa, and for sarsa_lambda
+      initial=0               the value that every table entry starts from
+      exploring_starts=False  begin in a random state, with a random action
+      start=None              begin every episode at this observation
+      max_steps=None          cut episodes here; by default at the env's time limit, else at 10,000
+      compiled=True           False steps the real environment, in plain Python
+    """
+    training = Training(make_plan(learner, task_of(env), episodes, settings), seed)
+    bursts = training.play(training.plan.episodes)
+    next(bursts, None)  # may have to compile, which is no reason for a progress bar
+    if training.done < training.plan.episodes:
+        with progress_bar(training.plan.episodes, " episodes") as bar:
+            for _ in bursts:
+                bar.update(training.done - bar.n)
+    return training.result()
+
+
+def progress_bar(total: int, unit: str) -> tqdm:
+    """A bar that appears only if the wait is long."""
+    return tqdm(total=total, unit=unit, unit_scale=total > 9999, delay=4, leave=False)
+
+
+def check_seed(seed: Any) -> int:
+    return secrets.randbelow(10**9) if seed is None else arguments.whole("seed", seed, 0, 2**64 - 1)
+
+
+class Training:
+    """A run in progress. Where it pauses makes no difference to what it learns."""
+
+    def __init__(self, plan: Plan, seed: int | None) -> None:
+        self.plan, self.seed, self.done = plan, check_seed(seed), 0
+        self.ours = plan.learner in learners.SETTINGS
+        self.agent = make_agent(plan, self.seed)
+        max_steps = plan.settings["max_steps"]
+        self.world = (
+            make_sampler(plan.model, self.agent.rng, max_steps)
+            if plan.model
+            else SteppedWorld(plan.task, self.agent, max_steps)
+        )
+        self.on_trial = bool(plan.model) and not self.ours
+        if self.ours and plan.model:
+            self.loop, self.burst = compiled_loop(plan.learner), 100_000
+        else:
+            self.loop, self.burst = episode_loop(plan.learner if self.ours else guarded(plan.learner)), 200
+
+    def play(self, stop: int) -> Iterator[None]:
+        """Play up to episode `stop`, yielding after each burst."""
+        while self.done < stop:
+            steps, began = int(self.world.now[TOTAL_STEPS]), time.perf_counter()
+            call = self.world, self.agent, self.plan.stage_ends, self.plan.dials, self.done, stop, steps + self.burst
+            if self.on_trial and (self.done >= own_learner.TRIAL_EPISODES or steps >= own_learner.TRIAL_STEPS):
+                self.loop, self.on_trial = own_learner.compile_own(self.plan.learner, *call) or self.loop, False
+                continue
+            try:
+                self.done = self.loop(*call)
+            except Exception as error:
+                if hasattr(self.loop, "py_func") and not self.ours:
+                    error.add_note(
+                        f"{self.plan.learner.__name__} was compiled by then. For its line, try compiled=False."
+                    )
+                raise
+            speed = (self.world.now[TOTAL_STEPS] - steps) / (time.perf_counter() - began + 1e-9)
+            self.burst = max(int(speed * BURST_SECONDS), self.burst // 2, 1)
+            yield
+
+    def result(self) -> Run:
+        plan, agent = self.plan, self.agent
+        legal = np.zeros(agent.q.shape, dtype=bool)
+        listed = np.arange(agent.q.shape[1]) < agent.n_legal[:, None]
+        legal[np.nonzero(listed)[0], agent.legal[listed]] = True
+        if not (np.isfinite(agent.q[legal]).all() and np.isfinite(agent.v).all()):
+            raise ValueError(
+                f"{plan.learner.__name__} left NaN or infinity in its table. Either the updates diverged, "
+                "or a sum took in illegal actions, whose value is minus infinity."
+            )
+        q = np.where(legal, agent.q, -np.inf)
+        predicts = len(agent.policy) > 0
+        policy = agent.policy.copy() if predicts else share(best_actions(q, legal, tolerance=0))
+        start = plan.settings["initial"]
+        learns_v = (agent.v != start).any() or agent.state_visits.any()
+        v = agent.v.copy() if learns_v else (policy * np.where(legal, q, 0)).sum(axis=1)
+        visits = agent.visits.copy()
+        if not visits.any():  # a learner of v alone: share out each state's count
+            visits = np.ceil(policy * agent.state_visits[:, None]).astype(int)
+        seen = visits.any(axis=1) | (legal & (q != start)).any(axis=1) | (agent.v != start)
+        return Run(
+            *(plan.task, agent.gamma, Rows(q, v, policy, seen), plan.learner.__name__, plan.settings, self.seed),
+            *(self.done, int(self.world.now[TOTAL_STEPS]), float(self.world.earned[0]), predicts, visits),
+        )
+
+
+def make_agent(plan: Plan, seed: int) -> Agent:
+    settings, legal = plan.settings, plan.task.legal
+    q = np.where(legal, settings["initial"], -np.inf)
+    longest = settings["max_steps"] + 1
+    return Agent(
+        rng=np.random.Generator(np.random.SFC64(seed)),
+        dials=plan.dials[0].copy(),
+        gamma=settings["gamma"],
+        n=settings["n"],
+        lam=settings["lam"],
+        weighted=settings["weighted"],
+        harmonic=float(settings["alpha"].c) if isinstance(settings["alpha"], Harmonic) else 1.0,
+        q=q,
+        visits=np.zeros(q.shape, dtype=np.int64),
+        v=np.full(len(q), settings["initial"]),
+        state_visits=np.zeros(len(q), dtype=np.int64),
+        twins=np.array([q, q]),
+        twin_visits=np.zeros((2, *q.shape), dtype=np.int64),
+        scratch=np.zeros(q.shape),
+        n_legal=legal.sum(axis=1).astype(np.uint32),
+        legal=np.argsort(~legal, axis=1, kind="stable").astype(np.uint32),
+        policy=plan.policy.copy(),
+        behaviour=plan.behaviour.copy(),
+        # Unsigned numbers spare compiled code the test for a negative index.
+        states=np.zeros(longest, dtype=np.uint32),
+        actions=np.zeros(longest, dtype=np.uint32),
+        rewards=np.zeros(longest),
+        chances=np.zeros(longest),
+    )
