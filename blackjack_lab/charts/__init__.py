@@ -1,0 +1,1 @@
+"""Strategy charts as pandas tables: making, grading, reading and writing them."""

@@ -1,0 +1,83 @@
+"""The many ways that people write a hand, a dealer's card and a play."""
+
+import re
+
+from blackjack_lab.games.strategy import CODES
+
+CARDS = {str(card): card for card in range(1, 11)} | {"11": 1, "a": 1, "ace": 1}
+CARDS |= {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
+CARDS |= dict.fromkeys(["t", "j", "q", "k", "jack", "queen", "king"], 10)
+PLAYS = {code.lower(): code for code in CODES if code} | {
+    "?": "",
+    "hit": "H",
+    **dict.fromkeys(["stand", "stick", "stay"], "S"),
+    **dict.fromkeys(["dh", "double", "doubledown"], "D"),
+    **dict.fromkeys(["sp", "split"], "P"),
+    **dict.fromkeys(["rh", "sr", "surrender"], "R"),
+}
+ONE_CARD = r"(10|[2-9atjqk]|ace)"
+
+
+def tidy(text: str) -> str:
+    """Lower case, no spaces, plain dashes; and 16.0, as a spreadsheet may save it, is 16."""
+    return re.sub(r"(?<=\d)\.0+$", "", re.sub("[\u2010-\u2015\u2212]", "-", "".join(text.lower().split())))
+
+
+def play_of(text: str) -> str | None:
+    word = tidy(text)
+    return PLAYS.get(re.sub(r"^([dpr])/([hsp])$", r"\1\2", word))
+
+
+def upcard_of(text: str) -> str | None:
+    """The column that a label names. "10/J/Q/K" names one too."""
+    named = {CARDS.get(part) for part in re.split("[/,]", tidy(text))}
+    card = named.pop()
+    return None if named or card is None else "A" if card == 1 else str(card)
+
+
+def hands_of(text: str, section: str = "hard") -> list[str]:
+    """The rows that a label names; none if it is not a hand.
+
+    A bare number is read according to the heading above it: hard, soft or pair. Soft 12 is given
+    as "A,1", to keep it apart from the pair.
+    """
+    label = tidy(text)
+    if one := _one_hand(label, section):
+        return _rows(one[0], one[1], one[1])
+    if found := re.fullmatch(r"(.+?)(?:\+|(?:or|and|&)(?:more|up|over|above|higher))|(?:>=|≥)(.+)", label):
+        low = _one_hand(found[1] or found[2], section)
+        return _rows(low[0], low[1], 21) if low else []
+    if found := re.fullmatch(r"(.+?)(?:-|(?:or|and|&)(?:less|under|below|lower|fewer))|(?:<=|≤)(.+)", label):
+        high = _one_hand(found[1] or found[2], section)
+        return _rows(high[0], {"hard": 4, "soft": 13, "pair": 2}[high[0]], high[1]) if high else []
+    for cut in re.finditer("-|to", label):
+        low = _one_hand(label[: cut.start()], section)
+        high = low and _one_hand(label[cut.end() :], low[0])
+        if low and high and low[0] == high[0]:
+            return _rows(low[0], low[1], high[1])
+    return []
+
+
+def _one_hand(label: str, section: str) -> tuple[str, int] | None:
+    """A kind of hand, and its total (for a pair, its card, with the ace as 11)."""
+    if found := re.fullmatch(r"(h|hard|s|soft)?(\d\d?)", label):
+        kind = {"h": "hard", "s": "soft"}[found[1][0]] if found[1] else section
+        total = int(found[2])
+        if total in {"hard": range(4, 22), "soft": range(12, 22), "pair": range(2, 12)}[kind]:
+            return kind, total
+    if found := re.fullmatch(rf"(?:pair(?:of)?)?{ONE_CARD}[,/+&-]?{ONE_CARD}", label):
+        low, high = sorted(CARDS[card] for card in found.groups())
+        if low == high:
+            return "pair", 11 if low == 1 else low
+        if low == 1:
+            return "soft", 11 + high
+    if found := re.fullmatch(rf"(?:pair(?:of)?{ONE_CARD}'?s?|{ONE_CARD}'?s)", label):
+        card = CARDS[found[1] or found[2]]
+        return "pair", 11 if card == 1 else card
+    return ("pair", 11) if section == "pair" and label in ("a", "ace") else None
+
+
+def _rows(kind: str, low: int, high: int) -> list[str]:
+    if kind == "pair":
+        return ["A,A" if card == 11 else f"{card},{card}" for card in range(low, min(high, 11) + 1)]
+    return [f"A,{total - 11}" if kind == "soft" else str(total) for total in range(low, high + 1)]

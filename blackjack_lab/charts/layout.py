@@ -1,0 +1,102 @@
+"""Finds the chart among a file's lines: its header, its labels, and which way round it lies."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from blackjack_lab.charts.labels import hands_of, play_of, upcard_of
+
+ENOUGH = 5  # this many labels make a header, and this many plays make a row rather than a note
+
+
+class Entry(NamedTuple):
+    hand: str
+    upcard: str
+    text: str
+    line: int
+
+
+def entries(text: str) -> Iterator[Entry]:
+    """Every cell of the chart in a file's text."""
+    # The right delimiter is the one that uncovers the most of a chart.
+    lines = max((_split(text, delimiter) for delimiter in ";\t,"), key=_recognised)
+    header: list[str] = []
+    section = "hard"
+    for number, cells in lines:
+        if not _is_row(cells):
+            is_header = sum(bool(upcard_of(cell) or hands_of(cell)) for cell in cells) >= ENOUGH
+            section = _heading(cells) or section
+            if is_header:
+                header, hands_across = cells, _hands_across(cells)
+            elif header and hands_of(cells[0], section) and not any(len(cell) > 9 for cell in cells[1:]):
+                yield from _row(number, header, cells, section, hands_across)  # a row with gaps: say which
+        elif not header:
+            raise ValueError(f"line {number} has plays, but no line above it names the dealer's cards")
+        else:
+            yield from _row(number, header, cells, section, hands_across)
+    if not header:
+        raise ValueError("no line names the dealer's cards (2 to 10 and A), split by commas, semicolons or tabs")
+
+
+def _split(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip()]
+    except csv.Error as error:
+        raise ValueError(f"line {reader.line_num} is not delimited text: {error}") from None
+
+
+def _recognised(lines: list[tuple[int, list[str]]]) -> int:
+    return sum(bool(play_of(cell) or upcard_of(cell)) for _, cells in lines[:500] for cell in cells[:50])
+
+
+def _is_row(cells: list[str]) -> bool:
+    return sum(play_of(cell) is not None for cell in cells) >= ENOUGH
+
+
+def _hands_across(header: list[str]) -> bool:
+    """Whether the chart is transposed. Only a hand can be called 12, or A,7."""
+    return sum(bool(hands_of(cell)) and not upcard_of(cell) for cell in header) >= ENOUGH
+
+
+def _heading(cells: list[str]) -> str | None:
+    """The kind of hand that a line such as "Soft totals" announces."""
+    found = re.fullmatch(
+        r"(hard|soft|pair|split)s?\W*(totals?|hands?|splitting|pairs)?\W*", next(filter(None, cells)).lower()
+    )
+    return found[1].replace("split", "pair") if found else None
+
+
+def _row(number: int, header: list[str], cells: list[str], section: str, hands_across: bool) -> Iterator[Entry]:
+    def hands(label: str) -> list[str]:
+        return hands_of(label, section)
+
+    def upcards(label: str) -> list[str]:
+        return [upcard] if (upcard := upcard_of(label)) else []
+
+    across, down = (hands, upcards) if hands_across else (upcards, hands)
+    if across(header[0]) and play_of(cells[0]) is None and down(cells[0]) and all(map(across, filter(None, header))):
+        header = ["", *header]  # typed with nothing in the corner
+    if len(cells) > len(header) and play_of(cells[1]) is None and hands(f"{cells[0]},{cells[1]}"):
+        cells = [f"{cells[0]},{cells[1]}", *cells[2:]]  # A,7 typed without quotes between commas
+    width = max(len(header), len(cells))
+    pairs = list(zip(header + [""] * (width - len(header)), cells + [""] * (width - len(cells)), strict=True))
+
+    others = [(title, cell) for title, cell in pairs if cell and not across(title)]
+    for title, cell in others:
+        if play_of(cell) is not None:
+            raise ValueError(f"line {number}: the play {cell!r} is under {title!r}, which is not a column that we know")
+    # Beside the label there may be a row number or a remark. A row number has no title.
+    labels = [cell for title, cell in others if down(cell) and (title or not any(name for name, _ in others))]
+    labels = labels or [cell for _, cell in others[:1] if down(cell)]
+    if len(labels) != 1:
+        found = " and ".join(repr(cell) for _, cell in others) or "nothing"
+        raise ValueError(
+            f"line {number}: expected one {'upcard' if hands_across else 'hand'} as its label, found {found}"
+        )
+    for title, cell in pairs:
+        for column in across(title):
+            for row in down(labels[0]):
+                yield Entry(*((column, row) if hands_across else (row, column)), cell, number)  # type: ignore[call-arg]

@@ -1,0 +1,1 @@
+"""Pictures, with matplotlib and seaborn. Nothing here knows of widgets."""
