@@ -1,0 +1,74 @@
+"""The `blackjack-lab` command."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from blackjack_lab.cli import course, export, marking, serve
+
+DEFAULT_FOLDER = "blackjack-course"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="blackjack-lab",
+        description=f"With no command: copy the lessons to ./{DEFAULT_FOLDER} and open them in JupyterLab.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, words: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=words, description=words, allow_abbrev=False)
+
+    opening = command("open", "The default. Copy the lessons and open them. Other arguments go to JupyterLab.")
+    opening.add_argument("--folder", type=Path, help=f"the working folder (default: ./{DEFAULT_FOLDER})")
+
+    copy = command("copy", "Copy the lessons to a folder. A file that has been changed is never overwritten.")
+    copy.add_argument("folder", type=Path, metavar="DIR")
+    copy.add_argument("--solutions", action=argparse.BooleanOptionalAction, help="the folder remembers the choice")
+
+    present = command("present", "Show a lesson as a page with live sliders. Other arguments go to Voila.")
+    present.add_argument("lesson", metavar="LESSON", help="a number such as 05, a name, or the path of a notebook")
+
+    handouts = command("export", "Write HTML handouts and slides from the lessons' saved outputs.")
+    handouts.add_argument("folder", type=Path, metavar="DIR")
+    handouts.add_argument("--source", type=Path, default=course.LESSONS, help="a folder of your own edited lessons")
+
+    check = command(
+        "check",
+        "Report which exercises pass in students' notebooks. This executes the notebooks' code with your "
+        "permissions, so use a spare account or a container for work that you do not trust.",
+    )
+    check.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="notebooks, or folders to search")
+    check.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this file")
+    check.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="for each notebook (default: 120)")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console may lack the letters of a file name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = make_parser()
+    if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help")):
+        argv = ["open", *argv]
+    options, extra = parser.parse_known_args(argv)
+    if extra and options.command not in ("open", "present"):
+        parser.error(f"unrecognised arguments: {' '.join(extra)}")
+    try:
+        if options.command == "open":
+            folder = options.folder or Path("." if Path(course.RECORD).exists() else DEFAULT_FOLDER)
+            print(course.copy_course(folder))
+            serve.open_lab(folder, extra)
+        elif options.command == "copy":
+            print(course.copy_course(options.folder, options.solutions))
+        elif options.command == "present":
+            serve.present(options.lesson, extra)
+        elif options.command == "export":
+            print(export.export(options.source, options.folder))
+        else:
+            marking.mark_all(options.paths, options.timeout, options.csv)
+    except (OSError, ValueError) as error:
+        sys.exit(f"blackjack-lab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

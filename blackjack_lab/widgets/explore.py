@@ -1,0 +1,132 @@
+"""`explore`: sliders that retrain a learner."""
+
+import numbers
+from typing import Any
+
+import gymnasium as gym
+import ipywidgets as widgets
+
+from blackjack_lab import arguments, learners
+from blackjack_lab.games.task import Task, task_of
+from blackjack_lab.plots.views import VIEWS, draw
+from blackjack_lab.training.plan import DEFAULTS, check_learner, make_plan, understands
+from blackjack_lab.training.run import Run
+from blackjack_lab.training.schedules import Harmonic
+from blackjack_lab.training.train import Training, check_seed
+from blackjack_lab.widgets.live import Job, Live, slider, slider_look
+
+EPISODES = [lead * 10**power for power in range(1, 7) for lead in (1, 2, 5)] + [10_000_000]
+STOPS: dict[str, list[Any]] = {
+    "alpha": [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0],
+    "n": [1, 2, 3, 4, 6, 8, 16, 32, 64],
+    "lam": [0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1.0],
+}
+FRAMES = 30  # the play button grows a run from 10 episodes to its full length in this many steps
+
+
+def explore(
+    learner: Any,
+    env: gym.Env,
+    *,
+    episodes: int | None = None,
+    seed: int | None = 0,
+    view: str | None = None,
+    **settings: Any,
+) -> "Explorer":
+    """Sliders and heatmaps for a learner, or for a list of them to switch between.
+
+    The arguments are those of `train`, and set where the sliders start.
+    """
+    task = task_of(env)
+    listed = [check_learner(one) for one in (learner if isinstance(learner, list | tuple) else [learner])]
+    if not listed:
+        raise ValueError("learner must be a learner, or a list of at least one")
+    if episodes is None:
+        episodes = 500_000 if task.is_cards and task.known_model and settings.get("compiled", True) else 500
+    if not task.is_cards and all(understands(one, "alpha") for one in listed):
+        settings.setdefault("alpha", 0.1)  # 1/N takes ages to carry a reward along a long episode
+    unused = {name for name in settings if not any(understands(one, name) for one in listed)}
+    for one in listed:  # refuse bad arguments here, in the cell
+        plan = make_plan(one, task, episodes, {k: v for k, v in settings.items() if understands(one, k) or k in unused})
+    view = arguments.one_of("view", view or ("values" if len(plan.policy) else "policy"), VIEWS)
+    return Explorer(listed, task, plan.episodes, check_seed(seed), view, settings)
+
+
+class Explorer(Live):
+    """`controls` maps names to widgets, and `run` is the run on show."""
+
+    def __init__(
+        self, listed: list[Any], task: Task, episodes: int, seed: int, view: str, settings: dict[str, Any]
+    ) -> None:
+        self._learner, self._task, self._settings, self._seed = listed[0], task, settings, seed
+        self._last: tuple[Any, Run] | None = None
+        controls = _setting_sliders(listed, settings)
+        controls["episodes"] = slider("episodes", [(f"{n:,}", n) for n in sorted({*EPISODES, episodes})], episodes)
+        if len(listed) > 1:
+            controls["learner"] = widgets.Dropdown(
+                options=[(one.__name__, one) for one in listed], layout={"width": "170px"}
+            )
+        views = [(label, name) for name, label in VIEWS.items() if name != "cost" or task.known_model or name == view]
+        controls["view"] = widgets.Dropdown(options=views, value=view, layout={"width": "190px"})
+        controls["seed"] = widgets.Button(description="New seed", layout={"width": "100px"})
+        controls["seed"].on_click(self._new_seed)
+        controls["play"] = widgets.Play(
+            FRAMES, min=0, max=FRAMES, interval=200, show_repeat=False, tooltip="Watch it learn"
+        )
+        super().__init__(controls, self._train_and_draw)
+
+    @property
+    def run(self) -> Run:
+        return self.result
+
+    def refresh(self, change: Any = None) -> None:
+        play = self.controls["play"]
+        if change and change.owner not in (play, self.controls["view"]) and play.value < FRAMES and not play.playing:
+            play.value = FRAMES  # new settings show the whole run; this comes back here
+        else:
+            super().refresh()
+
+    def _new_seed(self, _button: Any) -> None:
+        self._seed = (self._seed + 1) % 2**64
+        self.refresh()
+
+    def _train_and_draw(self) -> Job:
+        values = {name: control.value for name, control in self.controls.items() if name != "seed"}
+        view = values.pop("view")
+        key = values.copy(), self._seed
+        last = self._last
+        if last is None or last[0] != key:
+            learner, episodes, frame = values.pop("learner", self._learner), values.pop("episodes"), values.pop("play")
+            settings = {name: value for name, value in (self._settings | values).items() if understands(learner, name)}
+            training = Training(make_plan(learner, self._task, episodes, settings), key[1])
+            first = min(10, episodes // 10 + 1)
+            stop = min(round(first * (episodes / first) ** (frame / FRAMES)), episodes)
+            for _ in training.play(stop):
+                yield training.done / stop
+            last = self._last = key, training.result()
+        run = last[1]
+        yield run, lambda: draw(run, view)
+
+
+def _setting_sliders(listed: list[Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """A slider for each setting that matters to these learners, and is not on a schedule."""
+    controls = {}
+    follows = settings.get("behaviour") is not None or (
+        settings.get("policy") is not None and listed != [learners.off_policy_mc]
+    )
+    predicts = all(one in (learners.mc_prediction, learners.td_prediction) for one in listed)
+    epsilon = settings.get("epsilon", DEFAULTS["epsilon"])
+    if isinstance(epsilon, numbers.Real) and not follows and not predicts:
+        controls["epsilon"] = widgets.FloatSlider(epsilon, min=0, max=1, step=0.01, **slider_look("epsilon"))
+    # Monte Carlo is taught as a plain average, and we cannot tell what a student's learner reads.
+    stepwise = [one for one in listed if one not in (learners.mc_prediction, learners.mc_control)]
+    for name, stops in STOPS.items():
+        known = [one for one in stepwise if one in learners.SETTINGS or name == "alpha"]
+        value = settings.get(name, DEFAULTS[name])
+        if (name in settings or any(understands(one, name) for one in known)) and listed != [learners.off_policy_mc]:
+            value = Harmonic(1) if value is None else value
+            counts = dict.fromkeys([Harmonic(1), *[value] * isinstance(value, Harmonic)] if name == "alpha" else [])
+            if isinstance(value, numbers.Real | Harmonic):
+                fixed = stops if isinstance(value, Harmonic) else sorted({*stops, value})
+                controls[name] = slider(name, [(str(stop), stop) for stop in [*counts, *fixed]], value)
+    return controls

@@ -1,0 +1,19 @@
+"""`show`: the code that runs, for reading."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+from IPython.display import Markdown
+
+from blackjack_lab import arguments
+
+
+def show(*functions: Callable[..., Any]) -> Markdown:
+    """Display the source of functions, read from the files that Python runs."""
+    for function in functions:
+        if not inspect.isroutine(function):
+            raise TypeError(f"show needs functions such as bl.sarsa, not {arguments.describe(function)}")
+    sources = [textwrap.dedent(inspect.getsource(function)).removeprefix("@jitable\n") for function in functions]
+    return Markdown("```python\n" + "\n".join(sources) + "```")
