@@ -33,8 +33,8 @@ def solve(env: gym.Env, *, epsilon: float = 0.0, gamma: float = 1.0) -> Solution
 def evaluate(env: gym.Env, policy: Any, *, gamma: float = 1.0) -> Solution:
     """The exact values of a policy: an array of probabilities, a function, a chart, or a run."""
     task = task_of(env)
-    model, gamma = task.model, arguments.number("gamma", gamma, 0, 1)
-    return Solution(task, gamma, *_values(model, policy_rows(task, policy), gamma))
+    task.require_model()
+    return judge(task, policy_rows(task, policy), arguments.number("gamma", gamma, 0, 1))
 
 
 def optimum(task: Task, gamma: float, epsilon: float = 0.0) -> Solution:
@@ -43,7 +43,7 @@ def optimum(task: Task, gamma: float, epsilon: float = 0.0) -> Solution:
 
 def judge(task: Task, policy: np.ndarray, gamma: float) -> Solution:
     """`evaluate`, for a policy that is already in rows."""
-    return Solution(task, gamma, *_values(task.model, policy, gamma))
+    return Solution(task, gamma, *_remembered_values(task.model, policy.tobytes(), gamma))
 
 
 def expected_return(model: Model, values: np.ndarray) -> float:
@@ -56,6 +56,11 @@ def _optimal_values(model: Model, gamma: float, epsilon: float) -> tuple[Rows, f
     policy = np.zeros((len(model.positions), model.n_actions))
     policy[model.row] = optimal_policy(model, gamma, epsilon)
     return _values(model, policy, gamma)
+
+
+@lru_cache(maxsize=4)  # a sweep grades every checkpoint against the same policy
+def _remembered_values(model: Model, policy: bytes, gamma: float) -> tuple[Rows, float]:
+    return _values(model, np.frombuffer(policy).reshape(-1, model.n_actions), gamma)
 
 
 def _values(model: Model, policy: np.ndarray, gamma: float) -> tuple[Rows, float]:

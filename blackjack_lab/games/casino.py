@@ -20,7 +20,7 @@ class Hand(NamedTuple):
     total: int
     soft: bool
     stage: int
-    splits: int = 0  # made so far this round
+    splits: int = 0  # made so far this round, while that matters
     waiting: int = 0  # split hands still to be played
     waiting_card: int = 0  # the card that each of them holds
 
@@ -45,6 +45,14 @@ class Rules:
         if hand.stage != DRAWN and self.surrender and hand.splits == 0:
             actions.append(SURRENDER)
         return actions
+
+    def as_seen(self, hand: Hand) -> Hand:
+        """Forget the splits once they make no difference. Fewer states are quicker to learn."""
+        unsplit = hand._replace(splits=0)
+        ordinary = hand.stage == DRAWN or (hand.stage == TWO_CARDS and hand.total < 21)
+        if ordinary and not hand.waiting and self.legal_actions(hand) == self.legal_actions(unsplit):
+            return unsplit
+        return hand
 
 
 def two_card_hand(first: int, second: int, splits: int = 0, waiting: int = 0) -> Hand:
@@ -166,7 +174,7 @@ class CasinoEnv(gym.Env):
     def _show(self) -> tuple[tuple[int, ...], dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        hand = self._hand()
+        hand = self.rules.as_seen(self._hand())
         mask = np.zeros(5, dtype=np.int8)
         mask[[STICK] if self.over else self.rules.legal_actions(hand)] = 1
         return (hand.total, self.dealer[0], int(hand.soft), *hand[2:]), {"action_mask": mask}

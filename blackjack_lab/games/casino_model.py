@@ -24,6 +24,14 @@ def casino_model(spaces: Spaces, rules: Rules) -> Model:
         safe, bust = cards.draws(total, soft)
         return sum((chance * showdown(after) for after, _, chance in safe), np.outer([bust, 0, 0], np.ones(10)))
 
+    @cache
+    def second_card(card: int, splits: int, waiting: int) -> cards.Following[Hand]:
+        return tuple((rules.as_seen(two_card_hand(card, c, splits, waiting)), p) for c, p in cards.CHANCE.items())
+
+    @cache
+    def after_a_hit(total: int, soft: bool, *split: int) -> cards.Following[Hand]:
+        return tuple((rules.as_seen(Hand(t, s, DRAWN, *split)), p) for t, s, p in cards.draws(total, soft)[0])
+
     def moves(hand: Hand) -> Iterator[cards.Move[Hand]]:
         if hand.stage == CLOSED and hand.splits == 0:  # decided at the deal
             if hand.total == 21:
@@ -34,21 +42,21 @@ def casino_model(spaces: Spaces, rules: Rules) -> Model:
             return
 
         # When this hand ends, the next split hand, if there is one, gets its second card.
-        then = _second_card(hand.waiting_card, hand.splits, hand.waiting - 1) if hand.waiting else cards.OVER
+        then = second_card(hand.waiting_card, hand.splits, hand.waiting - 1) if hand.waiting else cards.OVER
         for action in rules.legal_actions(hand):
             if action == cards.STICK:
                 yield action, (-1, 0, 1), showdown(hand.total), then
             elif action == cards.HIT:
                 safe, bust = cards.draws(hand.total, hand.soft)
                 if safe:
-                    yield action, (0,), cards.CERTAIN, tuple((Hand(t, s, DRAWN, *hand[3:]), p) for t, s, p in safe)
+                    yield action, (0,), cards.CERTAIN, after_a_hit(hand.total, hand.soft, *hand[3:])
                 if bust:
                     yield action, (-1,), bust * cards.CERTAIN, then
             elif action == cards.DOUBLE:
                 yield action, (-2, 0, 2), one_card_showdown(hand.total, hand.soft), then
             elif action == cards.SPLIT:
                 card = cards.ACE if hand.soft else hand.total // 2
-                yield action, (0,), cards.CERTAIN, _second_card(card, hand.splits + 1, hand.waiting + 1)
+                yield action, (0,), cards.CERTAIN, second_card(card, hand.splits + 1, hand.waiting + 1)
             else:
                 yield action, (-0.5,), cards.CERTAIN, cards.OVER
 
@@ -58,8 +66,3 @@ def casino_model(spaces: Spaces, rules: Rules) -> Model:
         starts.append((hand, chance * (1 - cards.DEALER_NATURAL)))
         starts.append((hand._replace(stage=CLOSED), chance * cards.DEALER_NATURAL))
     return cards.card_model(spaces, starts, moves, tuple)
-
-
-@cache
-def _second_card(card: int, splits: int, waiting: int) -> cards.Following[Hand]:
-    return tuple((two_card_hand(card, second, splits, waiting), chance) for second, chance in cards.CHANCE.items())

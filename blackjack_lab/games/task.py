@@ -48,6 +48,9 @@ class Task:
 
     @property
     def model(self) -> Model:
+        return self.require_model()
+
+    def require_model(self) -> Model:
         if self.known_model is None:
             raise ValueError(f"env has no exact model: {self.why_unknown}. train can still learn it by playing.")
         return self.known_model

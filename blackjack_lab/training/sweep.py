@@ -90,7 +90,7 @@ def leaderboard(
     learners: Any, env: gym.Env, *, episodes: int = 100_000, seeds: int = 50, **settings: Any
 ) -> pd.DataFrame:
     """Rank learners by their mean exact regret after the same number of episodes. Arguments as for sweep."""
-    task_of(env).model  # noqa: B018  # no exact answer, no ranking
+    task_of(env).require_model()
     table = sweep(learners, env, episodes=episodes, seeds=seeds, checkpoints=1, measure=_regret, **settings)
     by = [column for column in table if column == "learner" or column in settings]
     regrets = table.groupby(by, sort=False, dropna=False)["regret"]
