@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from blackjack_lab.charts.convert import chart_codes, shown_rows
-from blackjack_lab.exact.evaluation import expected_visits
+from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
 from blackjack_lab.exact.solution import evaluate, optimum
 from blackjack_lab.exact.tables import Tables
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, Lookup, codes_of, lookup
@@ -31,18 +31,19 @@ def mark(result: Tables, hands: Lookup) -> Marks:
 
 
 def loss_per_visit(result: Tables) -> np.ndarray:
-    """For each row, what its choice gives away, if play is perfect afterwards."""
-    best, policy = optimum(result.task, result.gamma).rows, result.rows.policy
-    with np.errstate(invalid="ignore"):  # where no policy ever ends, nothing more can be lost
-        lost = np.where((policy > 0) & (best.q < best.v[:, None] - 1e-9), best.v[:, None] - best.q, 0)
+    """For each state of the model, what its choice gives away, if play is perfect afterwards."""
+    model, gamma = result.task.model, result.gamma
+    v = state_values(model, optimum(result.task, gamma).rows.policy[model.row], gamma)
+    q, v, policy = action_values(model, v, gamma), v[:, None], result.rows.policy[model.row]
+    lost = np.subtract(v, q, out=np.zeros_like(q), where=(policy > 0) & (q < v - 1e-9))
     return (policy * lost).sum(axis=1)
 
 
 def cell_costs(result: Tables, hands: Lookup) -> np.ndarray:
     """For each cell, its loss per visit times its visits per round. The costs add up to the regret."""
     model = result.task.model
-    visits = np.bincount(model.row, expected_visits(model, result.rows.policy[model.row], result.gamma))
-    return np.bincount(hands.cell, (visits * loss_per_visit(result))[hands.row], N_CELLS)
+    visits = expected_visits(model, result.rows.policy[model.row], result.gamma)
+    return np.bincount(hands.cell, np.bincount(model.row, visits * loss_per_visit(result))[hands.row], N_CELLS)
 
 
 def grade(env: gym.Env, policy: Any) -> pd.DataFrame:

@@ -30,8 +30,8 @@ def entries(text: str) -> Iterator[Entry]:
             section = _heading(cells) or section
             if is_header:
                 header, hands_across = cells, _hands_across(cells)
-            elif header and hands_of(cells[0], section) and not any(len(cell) > 9 for cell in cells[1:]):
-                yield from _row(number, header, cells, section, hands_across)  # a row with gaps: say which
+            elif header and _is_faulty_row(cells, section):
+                yield from _row(number, header, cells, section, hands_across)  # it will say what is wrong
         elif not header:
             raise ValueError(f"line {number} has plays, but no line above it names the dealer's cards")
         else:
@@ -54,6 +54,12 @@ def _recognised(lines: list[tuple[int, list[str]]]) -> int:
 
 def _is_row(cells: list[str]) -> bool:
     return sum(play_of(cell) is not None for cell in cells) >= ENOUGH
+
+
+def _is_faulty_row(cells: list[str], section: str) -> bool:
+    """A line with few plays is a note, unless it begins with a hand or is as long as a row."""
+    first, *rest = filter(None, cells)
+    return len(rest) >= 10 or (bool(hands_of(first, section)) and all(len(cell) < 10 for cell in rest))
 
 
 def _hands_across(header: list[str]) -> bool:

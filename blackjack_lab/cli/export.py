@@ -12,7 +12,7 @@ from blackjack_lab.cli.course import read_notebook
 from blackjack_lab.files import write_whole
 
 TEMPLATES = Path(__file__).with_name("templates")
-SIGNATURE = '<meta name="generator" content="blackjack-lab">'
+SIGNATURE = b'content="blackjack-lab"'  # in the template's generator tag
 
 
 def export(source: Path, folder: Path) -> str:
@@ -21,7 +21,7 @@ def export(source: Path, folder: Path) -> str:
         raise ValueError(f"there are no notebooks in {source}")
     for name in ["index", *lessons, *(f"{stem}.slides" for stem in lessons)]:
         target = folder / f"{name}.html"
-        if target.exists() and SIGNATURE.encode() not in target.read_bytes():
+        if target.exists() and SIGNATURE not in target.read_bytes():
             raise ValueError(f"{target} was not written by this command, and would be replaced; move it first")
 
     from nbconvert import HTMLExporter
@@ -36,7 +36,7 @@ def export(source: Path, folder: Path) -> str:
         filters={"prose": _prose},
     )
     titles = {stem: _title(notebook, stem) for stem, notebook in lessons.items()}
-    shared = {"signature": SIGNATURE, "titles": titles, "code_colours": HtmlFormatter().get_style_defs(".highlight")}
+    shared = {"titles": titles, "code_colours": HtmlFormatter().get_style_defs(".highlight")}
 
     def page(notebook: Any, kind: str, stem: str) -> bytes:
         return exporter.from_notebook_node(notebook, shared | {"kind": kind, "stem": stem})[0].encode()

@@ -9,6 +9,7 @@ import numpy as np
 
 from blackjack_lab import arguments
 from blackjack_lab.games.cards import ACE, ACTION_NAMES, DOUBLE, HIT, SPLIT, STICK, SURRENDER, count, dealer_hits
+from blackjack_lab.games.masks import LegalActions
 
 # A hand's stage. It is CLOSED when there is nothing to decide: a natural on either side, or a split ace.
 DRAWN, TWO_CARDS, PAIR, CLOSED = range(4)
@@ -94,7 +95,7 @@ class CasinoEnv(gym.Env):
         self.render_mode = render_mode
         sizes = 32, 11, 2, 4, self.rules.max_hands, self.rules.max_hands, 11
         self.observation_space = gym.spaces.Tuple([gym.spaces.Discrete(size) for size in sizes])
-        self.action_space = gym.spaces.Discrete(5)
+        self.action_space: LegalActions = LegalActions(5)
         self.dealer: list[int] = []
         self.hands: list[list[int]] = []
         self.playing = 0  # which of the hands
@@ -175,6 +176,5 @@ class CasinoEnv(gym.Env):
         if self.render_mode == "human":
             self.render()
         hand = self.rules.as_seen(self._hand())
-        mask = np.zeros(5, dtype=np.int8)
-        mask[[STICK] if self.over else self.rules.legal_actions(hand)] = 1
-        return (hand.total, self.dealer[0], int(hand.soft), *hand[2:]), {"action_mask": mask}
+        info = self.action_space.allow([STICK] if self.over else self.rules.legal_actions(hand))
+        return (hand.total, self.dealer[0], int(hand.soft), *hand[2:]), info

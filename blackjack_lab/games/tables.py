@@ -1,6 +1,7 @@
 """Tasks given as a table of outcomes: Gymnasium's `P`, and the textbook's small examples."""
 
 import math
+import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from blackjack_lab import arguments
+from blackjack_lab.games.masks import LegalActions
 from blackjack_lab.model.mdp import END, Model, build_model
 
 # P[state][action] lists (probability, next state, reward, terminated). A missing action is illegal.
@@ -48,12 +50,14 @@ class TableEnv(gym.Env):
             raise TypeError("P must be a dict of dicts: P[state][action] lists that action's outcomes")
         if not any(P.values()):
             raise ValueError("P must have at least one state with an action")
+        if not all(isinstance(key, numbers.Integral) for state in P for key in [state, *P[state]]):
+            raise ValueError("P's states and actions must be numbered from 0")
         self.P = P
         after = [outcome[1] for actions in P.values() for outcomes in actions.values() for outcome in outcomes]
         n_states = max([*P, *after]) + 1
         self.n_actions = max(max(actions, default=0) for actions in P.values()) + 1
         self.observation_space = gym.spaces.Discrete(n_states)
-        self.action_space = gym.spaces.Discrete(self.n_actions)
+        self.action_space: LegalActions = LegalActions(self.n_actions)
         self.initial_state_distrib = np.zeros(n_states)
         if np.ndim(start) == 0:
             self.initial_state_distrib[arguments.whole("start", start, 0, n_states - 1)] = 1
@@ -65,7 +69,7 @@ class TableEnv(gym.Env):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         self.state = self._choose(self.initial_state_distrib)
-        return self.state, self._info(self.state)
+        return self.state, self.action_space.allow(self.P[self.state])
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self.state is None:
@@ -75,14 +79,10 @@ class TableEnv(gym.Env):
         outcomes = self.P[self.state][int(action)]
         _, after, reward, terminated = outcomes[self._choose([outcome[0] for outcome in outcomes])]
         self.state = None if terminated else after
-        return after, float(reward), terminated, False, self._info(after)
+        return after, float(reward), terminated, False, self.action_space.allow(self.P.get(after, []))
 
     def _choose(self, chances: Any) -> int:
         return int(np.argmax(np.cumsum(chances) > self.np_random.random()))
-
-    def _info(self, state: int) -> dict[str, Any]:
-        legal = self.P.get(state, {})
-        return {"action_mask": np.array([action in legal for action in range(self.n_actions)], dtype=np.int8)}
 
 
 class RandomWalk(TableEnv):

@@ -76,7 +76,7 @@ def grid_board(task: Task) -> Board:
     # Any other task: its observations in reading order, with actions by number.
     shape, starts = task.spaces.shape, task.spaces.starts
     width = shape[1] if len(shape) == 2 else min(len(states), 10 * math.ceil(len(states) / 200))
-    cells = np.append(states, [len(states)] * (-len(states) % width)).reshape(-1, width)
+    cells = np.pad(states, (0, -len(states) % width), constant_values=len(states)).reshape(-1, width)
     firsts = task.spaces.observations(cells[:, 0])
     if len(shape) == 2:
         panel = Panel(

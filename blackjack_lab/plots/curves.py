@@ -20,11 +20,13 @@ AXIS_LABELS = {
 SYMBOLS = {"alpha": "α", "epsilon": "ε", "lam": "λ", "gamma": "γ"}
 
 
-def plot_curves(table: pd.DataFrame, y: str | None = None, *, x: str = "episodes", title: str | None = None) -> Picture:
+def plot_curves(
+    table: pd.DataFrame, y: str | None = None, *, x: str = "episodes", log: bool = True, title: str | None = None
+) -> Picture:
     """A line for each learner and setting: the mean over seeds, in a band of two standard errors.
 
     `y` is by default the regret, or else the error, or else the reward. If `x` is a setting, the
-    last checkpoint is shown. An axis that spans a factor of ten or more is logarithmic.
+    last checkpoint is shown. An axis that spans a factor of ten or more is logarithmic, unless `log` is False.
     """
     import seaborn as sns  # slow to import, and most lessons open without it
 
@@ -53,7 +55,7 @@ def plot_curves(table: pd.DataFrame, y: str | None = None, *, x: str = "episodes
     order = list(dict.fromkeys(lines))
     data = data[~endless]
 
-    picture = Picture(900, 440)
+    picture = Picture(1000, 440)
     picture.set_layout_engine("constrained")
     ax = picture.add_subplot()
     if not data.empty:
@@ -62,10 +64,11 @@ def plot_curves(table: pd.DataFrame, y: str | None = None, *, x: str = "episodes
             data, x=x, y=y, hue="line", style="line", hue_order=order, style_order=order, palette=palette,
             markers=data[x].nunique() <= 20, dashes=data[x].nunique() > 20, errorbar=("se", 2), ax=ax,
         )  # fmt: skip
-        sns.move_legend(ax, "best", title=None)
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(order) > 2 else {"loc": "best"}
+        sns.move_legend(ax, title=None, **beside)
         means = data.groupby(["line", x])[y].mean()
         for axis, set_scale, values in (ax.xaxis, ax.set_xscale, data[x]), (ax.yaxis, ax.set_yscale, means):
-            if pd.api.types.is_numeric_dtype(values) and 0 < 10 * values.min() <= values.max() and not _even(values):
+            if log and _is_wide(values):
                 set_scale("log")
                 axis.set_major_locator(LogLocator(subs=(1, 2, 5) if values.max() < 50 * values.min() else (1,)))
                 axis.set_minor_formatter(NullFormatter())
@@ -80,7 +83,9 @@ def plot_curves(table: pd.DataFrame, y: str | None = None, *, x: str = "episodes
     return picture
 
 
-def _even(values: pd.Series) -> bool:
-    """Evenly spaced points ask for a linear axis."""
+def _is_wide(values: pd.Series) -> bool:
+    """Whether numbers span a factor of ten, and not in even steps, which ask for a linear axis."""
+    if not pd.api.types.is_numeric_dtype(values) or not 0 < 10 * values.min() <= values.max():
+        return False
     gaps = np.diff(np.unique(values))
-    return len(gaps) > 2 and bool(np.allclose(gaps, gaps[0]))
+    return len(gaps) < 3 or not np.allclose(gaps, gaps[0])

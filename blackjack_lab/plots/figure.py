@@ -1,5 +1,6 @@
 """The look that all pictures share."""
 
+import base64
 import io
 
 import matplotlib as mpl
@@ -19,11 +20,11 @@ class Picture(Figure):
     def __init__(self, width: float = 900, height: float = 400) -> None:
         super().__init__(figsize=(width / 100, height / 100), dpi=100, facecolor="white")
 
-    def _repr_png_(self) -> bytes:
-        return to_png(self)
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"image/png": base64.b64encode(to_png(self)).decode(), "text/plain": repr(self)}
 
     def __repr__(self) -> str:
-        return "<Figure>"
+        return f"<Figure: {self.get_label()}>" if self.get_label() else "<Figure>"
 
 
 def to_png(figure: Figure) -> bytes:

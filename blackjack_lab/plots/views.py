@@ -137,7 +137,9 @@ def _verdict(result: Run | Solution, wrong: int, unseen: int) -> str:
     if result.value == -np.inf:
         words = f"This policy may never finish, so its exact return is -∞; the best is {best:+.4g}"
     elif result.value >= best - 1e-12:
-        words = f"Exact expected return {result.value:+.{places}f}, the best possible"
+        words = f"Exact expected return {result.value:+.{places}f}" + ", the best possible" * (
+            result.rows.q.shape[1] > 1
+        )
     else:
         words = f"Exact expected return {result.value:+.{places}f}: {best - result.value:.{places}f} below the best"
     counts = [f"{wrong} wrong cell{'s' * int(wrong != 1)}"] * bool(wrong) + [f"{unseen} unvisited"] * bool(unseen)

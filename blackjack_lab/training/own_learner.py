@@ -20,13 +20,20 @@ TRIAL_STEPS = 2_000
 
 
 _compiled: dict[Any, Loop | None] = {}
+_tried: set[Any] = set()
 _lock = threading.Lock()
 
 
-def compile_own(learner: Learner, *example: Any) -> Loop | None:
+def has_passed_trial(learner: Learner, shape: tuple[int, ...]) -> bool:
+    """Whether this very code has got through its first episodes on a table of this shape."""
+    return (_fingerprint(learner, set()), shape) in _tried
+
+
+def compile_own(learner: Learner, shape: tuple[int, ...], example: tuple[Any, ...]) -> Loop | None:
     """The compiled loop for arguments like `example`, or None if numba cannot make one."""
     with _lock:
         key = _fingerprint(learner, set())
+        _tried.add((key, shape))
         if key not in _compiled:
             _compiled[key] = _compile(learner, tuple(numba.typeof(argument) for argument in example))
         return _compiled[key]

@@ -66,16 +66,16 @@ def check_learner(learner: Any) -> Learner:
     return learner
 
 
-def check_names(given: dict[str, Any]) -> None:
+def check_names(given: dict[str, Any], also: list[str]) -> None:
     for name in given:
         if name not in DEFAULTS:
-            hint = arguments.guess(name, [*DEFAULTS, "episodes", "seed"])
+            hint = arguments.guess(name, [*DEFAULTS, *also])
             raise TypeError(f"unknown setting {name!r}.{hint} The settings are {', '.join(DEFAULTS)}.")
 
 
 def make_plan(learner: Any, task: Task, episodes: Any, given: dict[str, Any]) -> Plan:
     learner = check_learner(learner)
-    check_names(given)
+    check_names(given, also=["episodes", "seed"])
     for name, value in given.items():
         if value is not None and not understands(learner, name):
             users = ", ".join(other.__name__ for other in learners.SETTINGS if understands(other, name))
@@ -141,6 +141,8 @@ def _model(task: Task, settings: dict[str, Any]) -> Model | None:
     model = task.known_model if settings["compiled"] else None
     if not settings["exploring_starts"] and settings["start"] is None:
         return model
+    if settings["exploring_starts"] and settings["start"] is not None:
+        raise ValueError("give exploring_starts or start, not both")
     if model is None:
         raise ValueError(
             "exploring_starts and start need a model, because a real environment chooses its own start; "

@@ -59,6 +59,8 @@ class Run(Tables):
         try:
             if self.predicts:
                 return f"{heading}\nRMS error against the exact values: {self.error:.4f}"
+            if self.value == -np.inf:
+                return f"{heading}\nIts greedy policy may never finish, so its exact return is minus infinity"
             return f"{heading}\nExact return of its greedy policy: {self.value:+.4f}, {self.regret:.4f} below the best"
         except ValueError as reason:
             return f"{heading}\nNot graded: {reason}"

@@ -33,7 +33,7 @@ class Decay:
         return self.start * (self.end / self.start) ** progress
 
     def __str__(self) -> str:
-        return f"{self.start:g} to {self.end:g}" + (f" over {self.over:,}" if self.over else "")
+        return f"{self.start:g} to {self.end:g}" + (f" over {self.over:,.0f}" if self.over else "")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -48,7 +48,7 @@ def sweep(
     settings     as for train. To try several values give a list, or a dict of {label: value}.
     """
     task, entries = task_of(env), _entries(learners)
-    check_names(settings)
+    check_names(settings, also=["episodes", "seeds", "checkpoints", "measure", "executor"])
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures executor, not {arguments.describe(executor)}")
     if measure is not None and not callable(measure):
@@ -73,10 +73,10 @@ def sweep(
                 # The wrapper lets functions written in a notebook reach other processes.
                 job: Any = partial(_curve, plan, seed, stops, measure, called_off)
                 futures.append(pool.submit(CloudpickleWrapper(job)))
-            futures[0].result()  # may have to compile, which is no reason for a progress bar
+            _wait_for(futures[0])  # may have to compile, which is no reason for a progress bar
             with progress_bar(len(jobs), " runs") as bar:
                 for (columns, _, _), future in zip(jobs, futures, strict=True):
-                    rows += [columns | row for row in future.result()]
+                    rows += [columns | row for row in _wait_for(future)]
                     bar.update()
         finally:
             for future in futures:
@@ -96,6 +96,12 @@ def leaderboard(
     regrets = table.groupby(by, sort=False, dropna=False)["regret"]
     board = regrets.agg(regret="mean", standard_error="sem").sort_values("regret", kind="stable").reset_index()
     return board.set_axis(pd.RangeIndex(1, len(board) + 1, name="rank"))
+
+
+def _wait_for(future: Future[Any]) -> Any:
+    while not wait([future], timeout=0.1).done:  # on Windows, one long wait would not hear Ctrl-C
+        pass
+    return future.result()
 
 
 def _regret(run: Run) -> dict[str, float]:
@@ -121,7 +127,10 @@ def _curve(
                 return []
         run = training.result()
         reward = (run.total_reward - earned) / (stop - done) if stop else np.nan
-        rows.append({"episodes": stop, "steps": run.steps, "reward": reward, **(measure or _grades)(run)})
+        measured = (measure or _grades)(run)
+        if not isinstance(measured, Mapping):
+            raise TypeError(f"measure must return a dict of columns, not {arguments.describe(measured)}")
+        rows.append({"episodes": stop, "steps": run.steps, "reward": reward, **measured})
         done, earned = stop, run.total_reward
     return rows
 

@@ -87,8 +87,9 @@ class Training:
         while self.done < stop:
             steps, began = int(self.world.now[TOTAL_STEPS]), time.perf_counter()
             call = self.world, self.agent, self.plan.stage_ends, self.plan.dials, self.done, stop, steps + self.burst
-            if self.on_trial and (self.done >= own_learner.TRIAL_EPISODES or steps >= own_learner.TRIAL_STEPS):
-                self.loop, self.on_trial = own_learner.compile_own(self.plan.learner, *call) or self.loop, False
+            if self.on_trial and self._trial_is_over(steps):
+                self.loop = own_learner.compile_own(self.plan.learner, self.agent.q.shape, call) or self.loop
+                self.on_trial = False
                 continue
             try:
                 self.done = self.loop(*call)
@@ -101,6 +102,11 @@ class Training:
             speed = (self.world.now[TOTAL_STEPS] - steps) / (time.perf_counter() - began + 1e-9)
             self.burst = max(int(speed * BURST_SECONDS), self.burst // 2, 1)
             yield
+
+    def _trial_is_over(self, steps: int) -> bool:
+        if self.done == 0:
+            return own_learner.has_passed_trial(self.plan.learner, self.agent.q.shape)
+        return self.done >= own_learner.TRIAL_EPISODES or steps >= own_learner.TRIAL_STEPS
 
     def result(self) -> Run:
         plan, agent = self.plan, self.agent

@@ -5,6 +5,7 @@ import html
 import inspect
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -31,13 +32,15 @@ class Panel(widgets.VBox):
         super().__init__()
         self.controls = controls
         self.message = widgets.HTML()
+        self._error: BaseException | None = None
 
     def still(self) -> dict[str, str]:
         raise NotImplementedError
 
-    def report(self, error: Exception | None) -> None:
+    def report(self, error: BaseException | None) -> None:
         """An exception in a callback would otherwise vanish into a log."""
-        text = html.escape(f"{type(error).__name__}: {error}")
+        self._error = error
+        text = html.escape("".join(traceback.format_exception_only(error))) if error else ""
         style = "background:#FDE7E2;color:#7A1C00;padding:6px 10px;line-height:1.4;white-space:pre-wrap"
         self.message.value = f'<div role="alert" style="{style}">{text}</div>' if error else ""
 
@@ -69,8 +72,10 @@ class Live(Panel):
     @property
     def result(self) -> Any:
         """What the picture shows, once it has caught up with the controls."""
-        if self._worker:
-            self._worker.join()
+        while self._worker and self._worker.is_alive():
+            self._worker.join(0.1)  # on Windows, one long wait would not hear Ctrl-C
+        if self._error:
+            raise self._error
         return self._result
 
     def refresh(self, _change: Any = None) -> None:
@@ -90,7 +95,7 @@ class Live(Panel):
                     self._show(job, step)
                 elif time.perf_counter() > deadline:
                     return False
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             if job is self._job:
                 self.report(error)
                 self.image.layout.display = "none"  # the old picture no longer matches the controls

@@ -1,0 +1,180 @@
+"""solve and evaluate, against published values and against independent calculations."""
+
+import itertools
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from common import TAXI, bold, random_mdp, table
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import blackjack_lab as bl
+
+
+def test_blackjack_reference_values(env):
+    assert bl.solve(env).value == approx(-0.043113105413, abs=1e-12)
+    assert bl.solve(gym.make("Blackjack-v1", sab=False)).value == approx(-0.046555977067, abs=1e-12)
+    assert bl.solve(env, epsilon=0.1).value == approx(-0.079530, abs=5e-7)
+    assert bl.evaluate(env, np.full((32, 11, 2, 2), 0.5)).value == approx(-0.394175, abs=5e-7)
+    assert bl.evaluate(env, bold).v[13, 2, 1] == approx(-0.277204, abs=5e-7)
+
+
+def test_natural_pays_extra_only_without_sab(env):
+    assert bl.solve(gym.make("Blackjack-v1", natural=True)).value == bl.solve(env).value
+    bonus = bl.solve(gym.make("Blackjack-v1", sab=False, natural=True)).value
+    assert bonus > bl.solve(gym.make("Blackjack-v1", sab=False)).value + 0.02
+
+
+def test_soft_21_mixes_the_natural_with_the_drawn_hand(env):
+    natural, drawn = 0.923077, 0.888576
+    assert bl.evaluate(env, lambda state: 0).q[21, 10, 1, 0] == approx(natural, abs=5e-7)
+    assert bl.solve(gym.make("Blackjack-v1", sab=False)).q[21, 10, 1, 0] == approx(drawn, abs=5e-7)
+    assert drawn + 0.001 < bl.solve(env).q[21, 10, 1, 0] < natural - 0.001
+
+
+def test_figure_5_2(env):
+    policy = bl.solve(env).policy
+    assert policy.shape == (32, 11, 2, 2)
+    for upcard in range(1, 11):
+        hard = 13 if upcard in (2, 3) else 12 if upcard in (4, 5, 6) else 17
+        soft = 18 if 2 <= upcard <= 8 else 19
+        assert [policy[total, upcard, 0, 0] for total in range(4, 22)] == [total >= hard for total in range(4, 22)]
+        assert [policy[total, upcard, 1, 0] for total in range(12, 22)] == [total >= soft for total in range(12, 22)]
+
+
+def test_casino_matches_the_wizard_of_odds():
+    best = bl.solve(table(max_hands=4))
+    assert 100 * best.value == approx(-0.511734, abs=5e-7)
+    assert 100 * bl.solve(table()).value == approx(-0.570388, abs=5e-7)
+    published = {
+        (16, 1, 0): [-0.292784, -0.153699, -0.540430, -0.666951],
+        (16, 1, 1): [-0.470995, -0.430927, -0.539826, -0.517149],
+        (11, 1, 2): [0.470641, 0.667380, 0.179689, 0.109061],
+        (16, 2, 3): [0.073852, 0.409329, -0.480686, -0.372535],
+    }
+    for (total, stage, action), values in published.items():
+        assert [best.q[total, up, 0, stage, 0, 0, 0, action] for up in (2, 6, 10, 1)] == approx(values, abs=5e-7)
+    chart = bl.to_chart(best)
+    assert (chart.loc["A,2", "5"], chart.loc["A,4", "4"], chart.loc["A,7", "3"]) == ("H", "H", "Ds")
+
+
+def test_small_tasks(cliff):
+    assert bl.solve(gym.make("blackjack_lab/RandomWalk-v0")).v[1:6] == approx(np.arange(1, 6) / 6)
+    assert bl.solve(gym.make("blackjack_lab/WindyGridworld-v0")).value == approx(-15)
+    assert bl.solve(cliff).value == approx(-13)
+    gamble = gym.make("blackjack_lab/MaximisationBias-v0")
+    assert bl.solve(gamble).q[0, :2] == approx([-0.1, 0])
+    assert sum(p * (reward + 0.1) ** 2 for p, _, reward, _ in gamble.unwrapped.P[1][0]) == approx(1)
+
+
+def test_a_policy_that_never_ends(cliff):
+    assert bl.evaluate(cliff, lambda state: 0).value == -np.inf
+    assert bl.evaluate(cliff, lambda state: 0, gamma=0.9).value == approx(-10)
+    assert bl.evaluate(gym.make("FrozenLake-v1"), lambda state: 3).value == 0  # paces the top row, unpaid
+
+
+def test_loops_that_pay():
+    def loop(there, back):
+        return bl.TableEnv({0: {0: [(1, 1, there, False)], 1: [(1, 0, 0, True)]}, 1: {0: [(1, 0, back, False)]}})
+
+    assert bl.evaluate(loop(2, -1), lambda state: 0).value == np.inf
+    assert bl.evaluate(loop(1, -2), lambda state: 0).value == -np.inf
+    assert bl.solve(loop(1, -2)).value == 0
+    with pytest.raises(ValueError, match="gamma below 1"):
+        bl.evaluate(loop(1, -1), lambda state: 0)
+    with pytest.raises(ValueError, match="gamma below 1"):
+        bl.solve(loop(2, -1))
+
+
+def test_resting_for_ever_can_beat_a_costly_end():
+    env = bl.TableEnv({0: {0: [(1, 0, -1, True)], 1: [(1, 0, 0, False)]}})
+    assert bl.solve(env).value == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *[(name, {}) for name in ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", TAXI]],
+        ("FrozenLake-v1", {"is_slippery": False}),
+        ("FrozenLake8x8-v1", {"is_slippery": False}),
+        ("CliffWalking-v1", {"is_slippery": True}),
+        (TAXI, {"is_rainy": True}),
+    ],
+)
+@pytest.mark.parametrize("gamma", [1, 0.9, 0])
+def test_solve_earns_its_value_however_ties_are_broken(name, options, gamma):
+    env = gym.make(name, **options)
+    best = bl.solve(env, gamma=gamma)
+    for policy in best.policy, best.policy.argmax(axis=-1):
+        assert bl.evaluate(env, policy, gamma=gamma).value == approx(best.value, abs=1e-9)
+
+    P, v = env.unwrapped.P, np.zeros(env.observation_space.n)
+    for _ in range(3000):
+        old = v
+        v = np.array(
+            [max(sum(p * (r + gamma * old[n] * (not end)) for p, n, r, end in o) for o in P[s].values()) for s in P]
+        )
+        if np.abs(v - old).max() < 1e-11:
+            break
+    assert best.value == approx(env.unwrapped.initial_state_distrib @ v, abs=1e-7)
+
+
+def linear_solve(env, policy, gamma):
+    n = len(env.P)
+    moves, reward = np.zeros((n, n)), np.zeros(n)
+    for state, actions in env.P.items():
+        for action, outcomes in actions.items():
+            for p, after, r, terminated in outcomes:
+                reward[state] += policy[state, action] * p * r
+                moves[state, after] += policy[state, action] * p * (not terminated)
+    return np.linalg.solve(np.eye(n) - gamma * moves, reward)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.5, 0.9, 1.0]), st.sampled_from([0, 0.2]))
+def test_solver_against_trying_every_policy(seed, gamma, epsilon):
+    env = random_mdp(seed)
+    legal = np.array([[action in env.P[state] for action in range(env.n_actions)] for state in env.P])
+    top = np.full(len(legal), -np.inf)
+    for actions in itertools.product(*env.P.values()):
+        policy = (1 - epsilon) * np.eye(env.n_actions)[list(actions)] + epsilon * legal / legal.sum(1, keepdims=True)
+        top = np.maximum(top, linear_solve(env, policy, gamma))
+    assert bl.evaluate(env, policy, gamma=gamma).v == approx(linear_solve(env, policy, gamma))
+    assert bl.solve(env, gamma=gamma, epsilon=epsilon).v == approx(top)
+
+
+def test_an_edit_to_P_is_noticed(cliff):
+    assert bl.solve(cliff).value == approx(-13)
+    cliff.unwrapped.P[36][3] = [(1.0, 47, -2, True)]
+    assert bl.solve(cliff).value == approx(-2)
+
+
+@pytest.mark.parametrize(
+    ("policy", "error", "words"),
+    [
+        (np.full((32, 11, 2, 2), 0.6), ValueError, "add up to 1"),
+        (np.full((32, 11, 2, 2), np.nan), ValueError, "add up to 1"),
+        (np.full((48, 4), 0.25), ValueError, "another game"),
+        (lambda state: 2, ValueError, "not one of the 2 actions"),
+        (lambda state: 0.5, ValueError, "not one of the 2 actions"),
+        (lambda state: [1, 0, 0], ValueError, "2 probabilities"),
+        (lambda state: 0 if state[0] > 16 else [0.5, 0.5], ValueError, "same shape"),
+        (lambda state: None, TypeError, "not None"),
+        (lambda state: "hit", TypeError, "'hit'"),
+        ("basic", TypeError, "policy must be"),
+    ],
+)
+def test_bad_policies(env, policy, error, words):
+    with pytest.raises(error, match=words):
+        bl.evaluate(env, policy)
+
+
+def test_an_illegal_action_is_named(casino):
+    with pytest.raises(ValueError, match="not legal"):
+        bl.evaluate(casino, lambda state: 3)
+
+
+def test_results_cannot_be_edited_by_accident(env):
+    with pytest.raises(ValueError, match="read-only"):
+        bl.solve(env).policy[16, 10, 0] = 1, 0
