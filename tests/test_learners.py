@@ -1,6 +1,5 @@
 """Each learner's update by hand, the identities between learners, and where they converge."""
 
-import dataclasses
 
 import gymnasium as gym
 import numpy as np
@@ -10,7 +9,6 @@ from pytest import approx
 
 import blackjack_lab as bl
 from blackjack_lab.games.task import task_of
-from blackjack_lab.training.loop import episode_loop
 from blackjack_lab.training.plan import make_plan
 from blackjack_lab.training.train import Training, make_agent
 
@@ -129,11 +127,11 @@ def test_epsilon_greedy(q, chance):
 @pytest.mark.parametrize("make", [lambda: gym.make("Blackjack-v1"), lambda: table(surrender=True)])
 def test_compiled_and_plain_give_the_same_table(learner, make):
     plan = make_plan(learner, task_of(make()), 3_000, {"epsilon": bl.Decay(0.9, 0.1), "gamma": 0.9} | needs(learner))
-    compiled, plain = Training(plan, seed=5), Training(dataclasses.replace(plan), seed=5)
-    plain.loop = episode_loop(learner)
+    compiled, plain = Training(plan, seed=5), Training(plan, seed=5)
+    plain.to_compile = False
     for training in compiled, plain:
         list(training.play(3_000))
-    assert hasattr(compiled.loop, "py_func") and compiled.agent.visits.sum() >= 3_000
+    assert compiled.compiled and not plain.compiled and compiled.agent.visits.sum() >= 3_000
     for name in "q", "v", "visits":
         assert np.array_equal(getattr(compiled.agent, name), getattr(plain.agent, name))
 

@@ -1,6 +1,7 @@
 """The many ways that people write a hand, a dealer's card and a play."""
 
 import re
+from functools import lru_cache
 
 from blackjack_lab.games.strategy import CODES
 
@@ -23,11 +24,13 @@ def tidy(text: str) -> str:
     return re.sub(r"(?<=\d)\.0+$", "", re.sub("[\u2010-\u2015\u2212]", "-", "".join(text.lower().split())))
 
 
+@lru_cache(maxsize=1024)
 def play_of(text: str) -> str | None:
     word = tidy(text)
     return PLAYS.get(re.sub(r"^([dpr])/([hsp])$", r"\1\2", word))
 
 
+@lru_cache(maxsize=1024)
 def upcard_of(text: str) -> str | None:
     """The column that a label names. "10/J/Q/K" names one too."""
     named = {CARDS.get(part) for part in re.split("[/,]", tidy(text))}
@@ -35,6 +38,7 @@ def upcard_of(text: str) -> str | None:
     return None if named or card is None else "A" if card == 1 else str(card)
 
 
+@lru_cache(maxsize=1024)
 def hands_of(text: str, section: str = "hard") -> list[str]:
     """The rows that a label names; none if it is not a hand.
 

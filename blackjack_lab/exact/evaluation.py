@@ -5,18 +5,18 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
-from blackjack_lab.model.mdp import Model, spread
+from blackjack_lab.model.mdp import END, Model, spread
 
 NO_VALUE = "with gamma=1 the rewards of an endless episode have no total here; use a gamma below 1"
 
 
 def state_values(model: Model, policy: np.ndarray, gamma: float) -> np.ndarray:
     """Solve the Bellman equations v = r + γ P v."""
-    reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy)
+    reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy, gamma)
     if not model.has_loops:
-        return substitute(gamma * moves, reward)
+        return substitute(moves, reward)
     if gamma < 1:
-        return solve_linear(gamma * moves, reward)
+        return solve_linear(moves, reward)
     # Undiscounted, the equations fail wherever play can go on for ever. Settle those states first.
     values, settled = endless_values(moves, reward, ends=((policy > 0) & model.may_end).any(axis=1))
     values[~settled] = solve_linear(moves[~settled][:, ~settled], reward[~settled])
@@ -30,14 +30,17 @@ def action_values(model: Model, values: np.ndarray, gamma: float) -> np.ndarray:
 
 def expected_visits(model: Model, policy: np.ndarray, gamma: float = 1.0) -> np.ndarray:
     """How often an episode meets each state (discounted), in a game without loops."""
-    return substitute(gamma * chain(model, policy).T, model.start)
+    return substitute(chain(model, policy, gamma).T, model.start)
 
 
-def chain(model: Model, policy: np.ndarray) -> sparse.csr_array:
-    """P[s, s']: the chance that one step of the policy leads from s to s'."""
-    pairs = np.flatnonzero(policy)
-    choose = sparse.csr_array((policy.flat[pairs], (pairs // model.n_actions, pairs)), (model.n_states, policy.size))
-    return choose @ model.transitions
+def chain(model: Model, policy: np.ndarray, gamma: float) -> sparse.csr_array:
+    """γ P[s, s'], where P is the chance that one step of the policy leads from s to s'."""
+    chance = policy.ravel()[model.pair] * model.probability
+    taken = np.flatnonzero((chance > 0) & (model.next_state != END))
+    first = np.searchsorted(model.pair[taken], np.arange(0, policy.size + 1, model.n_actions))
+    moves = sparse.csr_array((gamma * chance[taken], model.next_state[taken], first), (model.n_states,) * 2)
+    moves.sum_duplicates()
+    return moves
 
 
 def solve_linear(moves: sparse.csr_array, amounts: np.ndarray) -> np.ndarray:

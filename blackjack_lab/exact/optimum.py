@@ -17,7 +17,7 @@ def share(chosen: np.ndarray) -> np.ndarray:
 
 def best_actions(q: np.ndarray, allowed: np.ndarray, tolerance: float = ROUNDING) -> np.ndarray:
     top = np.where(allowed, q, -np.inf).max(axis=1, keepdims=True)
-    return allowed & np.isclose(q, top, rtol=tolerance, atol=0)
+    return allowed & (q >= np.minimum(top * (1 - tolerance), top * (1 + tolerance)))
 
 
 def optimal_policy(model: Model, gamma: float, epsilon: float) -> np.ndarray:

@@ -6,7 +6,7 @@ from blackjack_lab.model.jit import jitable
 
 @jitable
 def play_episode(world: World, agent: Agent) -> tuple[int, float]:
-    """Play and record one episode. Returns its length, and the return still to come after it."""
+    """Play and record an episode. Give its length, and the return still to come."""
     state = world.reset()
     t = 0
     while True:
@@ -36,7 +36,7 @@ def mc_prediction(world: World, agent: Agent) -> None:
 def mc_control(world: World, agent: Agent) -> None:
     """Every-visit on-policy Monte Carlo control, with an ε-soft policy."""
     q = agent.q
-    length, G = play_episode(world, agent)  # ε-greedy in q: improving q improves the policy
+    length, G = play_episode(world, agent)  # played ε-greedily in q
     for t in range(length - 1, -1, -1):
         state, action = agent.states[t], agent.actions[t]
         G = agent.rewards[t] + agent.gamma * G
@@ -46,7 +46,7 @@ def mc_control(world: World, agent: Agent) -> None:
 
 @jitable
 def off_policy_mc(world: World, agent: Agent) -> None:
-    """Off-policy Monte Carlo: reweight the behaviour's returns to suit the target policy."""
+    """Off-policy Monte Carlo: reweight returns to suit the target policy."""
     q, total_weight = agent.q, agent.scratch
     length, G = play_episode(world, agent)
     for t in range(length):  # note b(A|S) now, before q changes
@@ -55,12 +55,13 @@ def off_policy_mc(world: World, agent: Agent) -> None:
     for t in range(length - 1, -1, -1):
         state, action = agent.states[t], agent.actions[t]
         G = agent.rewards[t] + agent.gamma * G
+        agent.visits[state, action] += 1
         if agent.weighted:
-            agent.visits[state, action] += 1
             total_weight[state, action] += W
-            q[state, action] += W / total_weight[state, action] * (G - q[state, action])
+            alpha, target = W / total_weight[state, action], G
         else:
-            q[state, action] += agent.visit(state, action) * (W * G - q[state, action])
+            alpha, target = 1 / agent.visits[state, action], W * G
+        q[state, action] += alpha * (target - q[state, action])
         # This action's ratio counts only for the steps before it.
         W *= agent.target_chance(state, action) / agent.chances[t]
         if W == 0 and agent.weighted:

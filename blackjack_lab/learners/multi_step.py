@@ -13,7 +13,7 @@ def n_step_sarsa(world: World, agent: Agent) -> None:
     t = tau = 0  # steps played so far, and the step to update next
     terminated = truncated = False
     while tau < t or not (terminated or truncated):
-        while t < tau + agent.n and not (terminated or truncated):  # play n steps ahead
+        while t < tau + agent.n and not (terminated or truncated):  # play ahead
             S[t + 1], R[t], terminated, truncated = world.step(A[t])
             t += 1
             if not terminated:
@@ -28,9 +28,9 @@ def n_step_sarsa(world: World, agent: Agent) -> None:
 
 @jitable
 def sarsa_lambda(world: World, agent: Agent) -> None:
-    """SARSA(λ) with replacing traces: each TD error is shared among the pairs that led to it."""
+    """SARSA(λ) with replacing traces: recent pairs share in each TD error."""
     q, trace, S, A = agent.q, agent.scratch, agent.states, agent.actions
-    traced = 0  # S and A list the pairs that have a trace, so the rest of the table can be skipped
+    traced = 0  # S and A list the pairs with a trace, so we can skip the rest
     state = world.reset()
     action = agent.act(state)
     while True:

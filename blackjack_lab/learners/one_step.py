@@ -47,7 +47,9 @@ def q_learning(world: World, agent: Agent) -> None:
     while True:
         action = agent.act(state)
         next_state, reward, terminated, truncated = world.step(action)
-        target = reward if terminated else reward + agent.gamma * agent.max_q(next_state)
+        target = reward
+        if not terminated:
+            target += agent.gamma * agent.max_q(next_state)
         alpha = agent.visit(state, action)
         q[state, action] += alpha * (target - q[state, action])
         if terminated or truncated:
@@ -63,7 +65,9 @@ def expected_sarsa(world: World, agent: Agent) -> None:
     while True:
         action = agent.act(state)
         next_state, reward, terminated, truncated = world.step(action)
-        target = reward if terminated else reward + agent.gamma * agent.expected_q(next_state)
+        target = reward
+        if not terminated:
+            target += agent.gamma * agent.expected_q(next_state)
         alpha = agent.visit(state, action)
         q[state, action] += alpha * (target - q[state, action])
         if terminated or truncated:
@@ -73,20 +77,22 @@ def expected_sarsa(world: World, agent: Agent) -> None:
 
 @jitable
 def double_q_learning(world: World, agent: Agent) -> None:
-    """Double Q-learning: one table picks the best next action, and the other values it."""
+    """Double Q-learning: one table picks the next action, and the other values it."""
     state = world.reset()
     while True:
         action = agent.act(state)
         next_state, reward, terminated, truncated = world.step(action)
         coin = int(agent.rng.random() < 0.5)
-        q, other, count = agent.twins[coin], agent.twins[1 - coin], agent.twin_visits[coin]
+        q, other = agent.twins[coin], agent.twins[1 - coin]
         target = reward
         if not terminated:
             target += agent.gamma * other[next_state, agent.greedy(q, next_state)]
-        count[state, action] += 1
-        q[state, action] += agent.step_size(count[state, action]) * (target - q[state, action])
+        agent.twin_visits[coin][state, action] += 1
+        alpha = agent.step_size(agent.twin_visits[coin][state, action])
+        q[state, action] += alpha * (target - q[state, action])
         agent.visits[state, action] += 1
-        agent.q[state, action] = (q[state, action] + other[state, action]) / 2  # play by both
+        # The agent plays by the mean of the two tables.
+        agent.q[state, action] = (q[state, action] + other[state, action]) / 2
         if terminated or truncated:
             break
         state = next_state

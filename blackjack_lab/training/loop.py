@@ -19,14 +19,15 @@ Loop = Callable[..., int]
 def episode_loop(learner: Learner) -> Loop:
     def loop(world: Any, agent: Agent, ends: np.ndarray, dials: np.ndarray, done: int, stop: int, pause: int) -> int:
         """Play from episode `done` to `stop`, or until the world has taken `pause` steps in all."""
-        stage = 0
+        stage, stage_end, first_epsilon = 0, 0, 0.0
         while done < stop and world.now[TOTAL_STEPS] < pause:
-            while ends[stage] <= done:
-                stage += 1
-            agent.dials[EPSILON] = dials[stage, EPSILON]
-            agent.dials[NEXT_EPSILON] = dials[stage, NEXT_EPSILON]
-            agent.dials[TARGET_EPSILON] = dials[stage, TARGET_EPSILON]
-            agent.dials[ALPHA] = dials[stage, ALPHA]
+            if done >= stage_end:
+                while ends[stage] <= done:
+                    stage += 1
+                stage_end, first_epsilon = ends[stage], dials[stage, NEXT_EPSILON]
+                for dial in EPSILON, TARGET_EPSILON, ALPHA:
+                    agent.dials[dial] = dials[stage, dial]
+            agent.dials[NEXT_EPSILON] = first_epsilon
             world.now[STATE] = READY
             learner(world, agent)
             if world.now[STATE] != END:
@@ -40,7 +41,7 @@ def episode_loop(learner: Learner) -> Loop:
 
 
 @cache
-def compiled_loop(learner: Learner) -> Loop:
+def compiled_loop(learner: Learner) -> Any:
     """The loop for one of our own learners, compiled once and kept on disk."""
     loop = episode_loop(learner)
     # numba files its cache under this name. It would not notice an edit to another file, and

@@ -12,14 +12,14 @@ from numba.extending import register_jitable
 
 from blackjack_lab.learners.agent import Learner
 from blackjack_lab.training.guard import guarded, is_helper, outside_names
-from blackjack_lab.training.loop import Loop, episode_loop
+from blackjack_lab.training.loop import episode_loop
 
 # The first episodes run as plain Python, where a slip gives an ordinary traceback.
 TRIAL_EPISODES = 200
 TRIAL_STEPS = 2_000
 
 
-_compiled: dict[Any, Loop | None] = {}
+_compiled: dict[Any, Any] = {}
 _tried: set[Any] = set()
 _lock = threading.Lock()
 
@@ -29,23 +29,25 @@ def has_passed_trial(learner: Learner, shape: tuple[int, ...]) -> bool:
     return (_fingerprint(learner, set()), shape) in _tried
 
 
-def compile_own(learner: Learner, shape: tuple[int, ...], example: tuple[Any, ...]) -> Loop | None:
-    """The compiled loop for arguments like `example`, or None if numba cannot make one."""
+def compile_own(learner: Learner, shape: tuple[int, ...], signature: tuple[Any, ...]) -> Any:
+    """The compiled loop for arguments of these types, or None if numba cannot make one."""
     with _lock:
         key = _fingerprint(learner, set())
         _tried.add((key, shape))
         if key not in _compiled:
-            _compiled[key] = _compile(learner, tuple(numba.typeof(argument) for argument in example))
+            _compiled[key] = _compile(learner, signature)
         return _compiled[key]
 
 
-def _compile(learner: Learner, signature: tuple[Any, ...]) -> Loop | None:
+def _compile(learner: Learner, signature: tuple[Any, ...]) -> Any:
     for allocates in False, True:  # a learner that makes no lists or arrays is faster without the means to
         options: dict[str, Any] = {"boundscheck": True, "_nrt": allocates}
         loop = episode_loop(guarded(learner, register_jitable(forceinline=True, **options)))
         try:
             with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
-                return numba.njit(signature, nogil=True, **options)(loop)
+                compiled: Any = numba.njit(nogil=True, **options)(loop)
+                compiled.compile(signature)
+                return compiled
         except Exception as error:  # numba reports what it cannot compile in many ways
             reasons = re.findall(r"(?m)^\W*((?:Untyped|Unknown|Cannot|Use of|Unsupported).*)", str(error))
     reason = f" ({reasons[-1][:100]})" if reasons else ""

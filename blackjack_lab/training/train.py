@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import gymnasium as gym
+import numba
 import numpy as np
 from tqdm import tqdm
 
@@ -76,32 +77,37 @@ class Training:
             if plan.model
             else SteppedWorld(plan.task, self.agent, max_steps)
         )
-        self.on_trial = bool(plan.model) and not self.ours
-        if self.ours and plan.model:
-            self.loop, self.burst = compiled_loop(plan.learner), 100_000
-        else:
-            self.loop, self.burst = episode_loop(plan.learner if self.ours else guarded(plan.learner)), 200
+        self.inputs: tuple[Any, ...] = self.world, self.agent, plan.stage_ends, plan.dials
+        if self.ours and not plan.model:
+            self.inputs = self.world, _viewed(self.agent), plan.stage_ends.data, plan.dials.data
+        self.loop = episode_loop(plan.learner if self.ours else guarded(plan.learner))
+        self.to_compile, self.compiled, self.burst = plan.model is not None, False, 200
 
     def play(self, stop: int) -> Iterator[None]:
         """Play up to episode `stop`, yielding after each burst."""
         while self.done < stop:
-            steps, began = int(self.world.now[TOTAL_STEPS]), time.perf_counter()
-            call = self.world, self.agent, self.plan.stage_ends, self.plan.dials, self.done, stop, steps + self.burst
-            if self.on_trial and self._trial_is_over(steps):
-                self.loop = own_learner.compile_own(self.plan.learner, self.agent.q.shape, call) or self.loop
-                self.on_trial = False
-                continue
+            steps = int(self.world.now[TOTAL_STEPS])
+            if self.to_compile and (self.ours or self._trial_is_over(steps)):
+                self._compile()
+            began = time.perf_counter()
             try:
-                self.done = self.loop(*call)
+                self.done = self.loop(*self.inputs, self.done, stop, steps + self.burst)
             except Exception as error:
-                if hasattr(self.loop, "py_func") and not self.ours:
-                    error.add_note(
-                        f"{self.plan.learner.__name__} was compiled by then. For its line, try compiled=False."
-                    )
+                if self.compiled and not self.ours:
+                    name = self.plan.learner.__name__
+                    error.add_note(f"{name} was compiled by then. To see its line, train with compiled=False.")
                 raise
             speed = (self.world.now[TOTAL_STEPS] - steps) / (time.perf_counter() - began + 1e-9)
             self.burst = max(int(speed * BURST_SECONDS), self.burst // 2, 1)
             yield
+
+    def _compile(self) -> None:
+        # Working out the types takes longer than a thousand hands, so we do it once, not at each burst.
+        types = tuple(numba.typeof(argument) for argument in (*self.inputs, 0, 0, 0))
+        learner, self.to_compile = self.plan.learner, False
+        loop = compiled_loop(learner) if self.ours else own_learner.compile_own(learner, self.agent.q.shape, types)
+        if loop:
+            self.loop, self.compiled, self.burst = loop.compile(types), True, 20_000
 
     def _trial_is_over(self, steps: int) -> bool:
         if self.done == 0:
@@ -132,6 +138,17 @@ class Training:
             *(plan.task, agent.gamma, Rows(q, v, policy, seen), plan.learner.__name__, plan.settings, self.seed),
             *(self.done, int(self.world.now[TOTAL_STEPS]), float(self.world.earned[0]), predicts, visits),
         )
+
+
+def _viewed(agent: Agent) -> Agent:
+    """The same tables as memoryviews, whose single entries plain Python reads much faster."""
+    views: dict[str, Any] = {
+        name: memoryview(table) if table.ndim < 3 else [memoryview(layer) for layer in table]
+        for name, table in agent._asdict().items()
+        if isinstance(table, np.ndarray)
+    }
+    views |= {name: list(views[name]) for name in ("dials", "states", "actions", "rewards", "chances")}  # faster still
+    return agent._replace(**views)
 
 
 def make_agent(plan: Plan, seed: int) -> Agent:

@@ -64,11 +64,11 @@ class Explorer(Live):
         controls["episodes"] = slider("episodes", [(f"{n:,}", n) for n in sorted({*EPISODES, episodes})], episodes)
         if len(listed) > 1:
             controls["learner"] = widgets.Dropdown(
-                options=[(one.__name__, one) for one in listed], layout={"width": "170px"}
+                options=[(one.__name__, one) for one in listed], layout={"width": "auto"}
             )
         views = [(label, name) for name, label in VIEWS.items() if name != "cost" or task.known_model or name == view]
-        controls["view"] = widgets.Dropdown(options=views, value=view, layout={"width": "190px"})
-        controls["seed"] = widgets.Button(description="New seed", layout={"width": "100px"})
+        controls["view"] = widgets.Dropdown(options=views, value=view, layout={"width": "auto"})
+        controls["seed"] = widgets.Button(description="New seed", layout={"width": "auto"})
         controls["seed"].on_click(self._new_seed)
         controls["play"] = widgets.Play(
             FRAMES, min=0, max=FRAMES, interval=200, show_repeat=False, tooltip="Watch it learn"

@@ -61,7 +61,9 @@ class Live(Panel):
         self._make_job, self._job = job, job()
         self._worker: threading.Thread | None = None
         self.image = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-        self.progress = widgets.FloatProgress(max=1, layout={"width": "98%", "height": "8px", "visibility": "hidden"})
+        self.progress = widgets.FloatProgress(
+            max=1, layout={"width": "98%", "height": "14px", "margin": "0", "visibility": "hidden"}
+        )
         self.children = row_of(controls.values()), self.progress, self.message, self.image
         for step in self._job:  # the first picture is waited for, and its errors are raised
             self._show(self._job, step)

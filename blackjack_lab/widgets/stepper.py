@@ -46,7 +46,7 @@ class Stepper(Panel):
     def __init__(self, learners: list[Any], training: Training) -> None:
         labels = {"back": "Back", "next": "Next", "deal": "New hand"}
         super().__init__(
-            {name: widgets.Button(description=label, layout={"width": "100px"}) for name, label in labels.items()}
+            {name: widgets.Button(description=label, layout={"width": "120px"}) for name, label in labels.items()}
         )
         self._learners, self._task, self._agent = learners, training.plan.task, training.agent
         self._table = "v" if len(self._agent.policy) and self._agent.state_visits.any() else "q"

@@ -1,0 +1,147 @@
+"""The course in real JupyterLab, in `present`, and as slides. Set SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import pytest
+from browser import CHROMIUM, LAB, command, open_lesson, open_page, press_slider, scroll_to_cell, serving
+from common import LESSONS
+
+from blackjack_lab.cli import main
+
+pytest.importorskip("playwright", reason="the browser tests need the playwright package")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need Chromium or Chrome on the PATH")
+
+
+@pytest.fixture
+def page():
+    with open_page() as page:
+        yield page
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with serving("--folder", tmp_path / "课程 folder", *LAB) as address:
+        yield address
+
+
+def snap(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(700)
+        page.screenshot(path=Path(folder) / f"{name}.png")
+
+
+def drag(page, within, label):
+    """Drag a slider to the right with the mouse, and wait for a new picture."""
+    image = within.locator("img.widget-image").first
+    handle = within.locator(".widget-slider", has_text=label).first.locator(".noUi-handle")
+    handle.hover()
+    before, box = image.get_attribute("src"), handle.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + 40, box["y"] + 5, steps=12)
+    page.mouse.up()
+    page.wait_for_function("([image, old]) => image.src !== old", arg=[image.element_handle(), before])
+
+
+def play_a_hand(within):
+    within.get_by_role("button", name="Stick").click()
+    within.get_by_text("Rounds: 1").wait_for()
+
+
+def needs_its_token(address):
+    try:
+        landed = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address.partition("?")[0]).url
+    except urllib.error.HTTPError as refusal:
+        landed = refusal.url
+    assert "/login" in landed
+
+
+def test_sliders_in_jupyterlab(lab, page):
+    needs_its_token(lab)
+    page.goto(lab)
+    page.get_by_role("heading", name="00 · Start here").wait_for()
+    snap(page, "lab-first-page")
+    open_lesson(page, "05_mc_control.ipynb")
+    scroll_to_cell(page, "bl.explore(").locator(".jp-RenderedImage img").wait_for()  # the saved picture
+    command(page, "notebook:run-all-cells")
+    cell = scroll_to_cell(page, "bl.explore(")
+    press_slider(page, cell, "ε", "ArrowRight")
+    press_slider(page, cell, "episodes", "ArrowLeft")
+    drag(page, cell, "ε")
+    drag(page, cell, "episodes")
+    before = cell.locator("img.widget-image").get_attribute("src")
+    cell.locator(".widget-play button").first.click()
+    cell.locator(f'img.widget-image:not([src="{before}"])').wait_for()
+    for theme in "Light", "Dark":
+        command(page, "apputils:change-theme", theme=f"JupyterLab {theme}")
+        page.locator(f'body[data-jp-theme-name="JupyterLab {theme}"]').wait_for(state="attached")
+        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        for words in "bl.explore(", "bl.step_through(", "bl.show(", "**Question 1", "bl.plot_curves(":
+            scroll_to_cell(page, words)
+            snap(page, f"lab-{theme}-{words.strip('*(')}")
+
+
+def test_a_hand_and_an_exercise_in_jupyterlab(lab, page):
+    page.goto(lab)
+    open_lesson(page, "01_the_game.ipynb")
+    command(page, "notebook:run-all-cells")
+    play_a_hand(scroll_to_cell(page, "bl.play("))
+    snap(page, "lab-table")
+    cell = scroll_to_cell(page, "def hand_value")
+    cell.get_by_text("is waiting for your code").wait_for()
+    for soft, verdict in ("1 in cards", "known mistake: Aces"), ("1 in cards and sum(cards) < 12", "Correct"):
+        source = f"def hand_value(cards):\n    soft = {soft}\n    return sum(cards) + 10 * soft, soft\n\nbl.check(hand_value)"
+        page.evaluate(
+            "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(text)", source
+        )
+        command(page, "notebook:run-cell")
+        cell.get_by_text(verdict).wait_for()
+        snap(page, f"lab-exercise-{verdict[:5]}")
+
+
+def test_present(page):
+    with serving("present", "5") as address:
+        needs_its_token(address)
+        page.goto(address)
+        explorer = page.locator(".jp-Cell", has=page.locator("img.widget-image")).first
+        explorer.locator("img.widget-image").wait_for()
+        page.locator("mjx-container").first.wait_for()  # formulas are drawn with no network
+        snap(page, "present-top")
+        press_slider(page, explorer, "ε", "ArrowRight")
+        drag(page, explorer, "episodes")
+        explorer.locator(".widget-vbox").evaluate("box => box.scrollIntoView()")
+        explorer.locator(".noUi-handle").nth(1).press("End")  # ten million hands
+        explorer.locator(".progress-bar").wait_for()
+        page.screenshot(path="/tmp/sh/prog.png")
+        explorer.locator(".progress-bar").wait_for(state="hidden")
+        snap(page, "present-explore")
+        rule = page.locator("pre", has_text="def mc_control")
+        rule.scroll_into_view_if_needed()
+        snap(page, "present-rule")
+        assert rule.is_visible() and "NotImplementedError" not in page.inner_text("body")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_hand_in_present_on_the_dark_theme(page):
+    with serving("present", LESSONS[1], "--theme=dark") as address:
+        page.goto(address)
+        play_a_hand(page)
+        snap(page, "present-dark")
+
+
+def test_every_slide_fits_its_screen_and_can_be_read(page, tmp_path):
+    main(["export", str(tmp_path)])
+    measure = """() => slides.map((slide, i) => {
+        show(i);
+        const box = slide.getBoundingClientRect();
+        const inside = box.top >= 0 && box.bottom <= innerHeight && slide.scrollWidth <= slide.offsetWidth + 1;
+        return [inside, box.height / slide.offsetHeight];
+    })"""
+    for lesson in LESSONS:
+        page.goto((tmp_path / f"{lesson.stem}.slides.html").as_uri())
+        page.keyboard.press("ArrowRight")
+        assert page.url.endswith("#2")
+        for number, (inside, scale) in enumerate(page.evaluate(measure), 1):
+            assert inside and scale > 0.7, (lesson.name, number, scale)
