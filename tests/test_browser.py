@@ -92,7 +92,8 @@ def test_a_hand_and_an_exercise_in_jupyterlab(lab, page):
     cell = scroll_to_cell(page, "def hand_value")
     cell.get_by_text("is waiting for your code").wait_for()
     for soft, verdict in ("1 in cards", "known mistake: Aces"), ("1 in cards and sum(cards) < 12", "Correct"):
-        source = f"def hand_value(cards):\n    soft = {soft}\n    return sum(cards) + 10 * soft, soft\n\nbl.check(hand_value)"
+        source = f"def hand_value(cards):\n    soft = {soft}\n    return sum(cards) + 10 * soft, soft"
+        source += "\n\nbl.check(hand_value)"
         page.evaluate(
             "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(text)", source
         )

@@ -1,6 +1,5 @@
 """Each learner's update by hand, the identities between learners, and where they converge."""
 
-
 import gymnasium as gym
 import numpy as np
 import pytest

@@ -51,14 +51,14 @@ def expected_return(model: Model, values: np.ndarray) -> float:
     return float((model.start[dealt] * values[dealt]).sum())
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=3)  # few, for each keeps its model alive
 def _optimal_values(model: Model, gamma: float, epsilon: float) -> tuple[Rows, float]:
     policy = np.zeros((len(model.positions), model.n_actions))
     policy[model.row] = optimal_policy(model, gamma, epsilon)
     return _values(model, policy, gamma)
 
 
-@lru_cache(maxsize=4)  # a sweep grades every checkpoint against the same policy
+@lru_cache(maxsize=2)  # a sweep grades every checkpoint against the same policy
 def _remembered_values(model: Model, policy: bytes, gamma: float) -> tuple[Rows, float]:
     return _values(model, np.frombuffer(policy).reshape(-1, model.n_actions), gamma)
 

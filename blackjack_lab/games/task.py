@@ -140,7 +140,7 @@ def _model_of(game: Any, spaces: Spaces) -> Model:
 
 
 _blackjack = lru_cache(maxsize=4)(blackjack_model)
-_casino = lru_cache(maxsize=3)(casino_model)
+_casino = lru_cache(maxsize=2)(casino_model)
 
 
 @lru_cache(maxsize=8)

@@ -78,7 +78,7 @@ def make_sampler(model: Model, rng: np.random.Generator, max_steps: int) -> Samp
     return Sampler(rng, np.array([READY, 0, 0]), np.zeros(1), max_steps, model.n_actions, *_tables(model))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=3)
 def _tables(model: Model) -> tuple[np.ndarray, ...]:
     starts = np.flatnonzero(model.start)
     n_pairs = model.n_states * model.n_actions

@@ -151,7 +151,7 @@ def _model(task: Task, settings: dict[str, Any]) -> Model | None:
     return _started(model, None if settings["start"] is None else task.row_of(settings["start"]))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _started(model: Model, row: int | None) -> Model:
     """The same game from one observation, or from all alike."""
     start = 1 / np.bincount(model.row)[model.row] * (row is None or model.row == row)

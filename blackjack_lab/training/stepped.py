@@ -20,8 +20,8 @@ class SteppedWorld:
         self.task, self.agent, self.max_steps = task, agent, max_steps
         self.now, self.earned = [READY, 0, 0], [0.0]
         self._seed: int | None = int(agent.rng.integers(2**63))
-        self._env: Any = task.env
-        while type(self._env) in (OrderEnforcing, PassiveEnvChecker) and task.known_model:
+        self._env = task.env
+        while isinstance(self._env, OrderEnforcing | PassiveEnvChecker) and task.known_model:
             self._env = self._env.env  # these only check how a game is called, and this one is known
         self._actions = list(np.arange(task.spaces.n_actions) + task.spaces.first_action)
         self._rows: dict[Any, int] = {}

@@ -143,7 +143,7 @@ class Training:
 def _viewed(agent: Agent) -> Agent:
     """The same tables as memoryviews, whose single entries plain Python reads much faster."""
     views: dict[str, Any] = {
-        name: memoryview(table) if table.ndim < 3 else [memoryview(layer) for layer in table]
+        name: table.data if table.ndim < 3 else [layer.data for layer in table]
         for name, table in agent._asdict().items()
         if isinstance(table, np.ndarray)
     }

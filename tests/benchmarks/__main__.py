@@ -11,7 +11,7 @@ from pathlib import Path
 os.environ["TQDM_DISABLE"] = "1"
 sys.path[0] = str(Path(__file__).parents[1])
 
-from benchmarks import course, package
+from benchmarks import course, package  # noqa: E402  # needs the path above
 
 SECTIONS = [package.learners, package.tasks, package.accuracy, package.sweeps, package.slider, package.functions]
 SECTIONS += [course.lessons, course.starts]

@@ -89,7 +89,8 @@ def starts():
     yield "The same, afterwards, against the tutorial loop", f"{5_000_000 / float(took) / tutorial_rate():,.0f}x"
 
     for episodes in 10**7, 10**8:
-        script = f"import gymnasium, blackjack_lab as bl; bl.train(bl.mc_control, gymnasium.make('Blackjack-v1'), episodes={episodes})"
+        script = "import gymnasium, blackjack_lab as bl; env = gymnasium.make('Blackjack-v1')"
+        script += f"; bl.train(bl.mc_control, env, episodes={episodes})"
         peak = subprocess.check_output([sys.executable, "-c", f"{script}; print({PEAK_MB})"], text=True)
         yield f"Peak memory of a process that trains on {episodes:,} hands", f"{peak.strip()} MB"
 

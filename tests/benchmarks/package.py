@@ -22,6 +22,7 @@ from blackjack_lab.exercises import EXERCISES
 from blackjack_lab.plots.figure import to_png
 
 ENV = gym.make("Blackjack-v1")
+CASINO_SETTINGS = {"epsilon": 0.35, "alpha": bl.Harmonic(1.2), "initial": -0.5}
 
 
 def ms(took):
@@ -73,8 +74,8 @@ def tasks():
 def accuracy():
     yield "Goal", "Hands", "Median time", "Seeds that meet it, in time", "Median regret"
     for goal, env, episodes, limit, enough, seeds, settings in [
-        ("All 280 decisions in 2 s", ENV, 22_000_000, 2, 0, 30, {"epsilon": 0.7}),
-        ("Casino, within 0.0001 in 10 s", table(), 120_000_000, 10, 1e-4, 12, CASINO_SETTINGS),
+        ("All 280 decisions in 2 s", ENV, 32_000_000, 2, 0, 30, {"epsilon": 0.7}),
+        ("Casino, within 0.0001 in 10 s", table(), 130_000_000, 10, 1e-4, 16, CASINO_SETTINGS),
     ]:
         bl.train(bl.q_learning, env, episodes=1)
         results = []
@@ -91,9 +92,6 @@ def accuracy():
             f"{met} of {seeds}",
             f"{np.median(regret):.6f}",
         )
-
-
-CASINO_SETTINGS = {"epsilon": 0.35, "alpha": bl.Harmonic(1.2), "initial": -0.5}
 
 
 def sweeps():
@@ -126,21 +124,37 @@ def functions():
         large.write_bytes(small.read_bytes() * 1000)
         yield "Call", "Small", "Large"
         for name, *calls in [
-            ("`solve`: Blackjack-v1; a 100 x 100 lake", *(lambda e=e: bl.solve(e, gamma=next(gammas)) for e in (ENV, lake))),
-            ("`solve`, new casino rules: 2 hands; 4", *(lambda n=n: bl.solve(table(max_hands=n, natural_pays=next(pays))) for n in (2, 4))),
-            ("`evaluate` a function: Blackjack-v1; 4-hand casino", *(lambda r=r: bl.evaluate(r.task.env, bold, gamma=next(gammas)) for r in (run, big))),
+            (
+                "`solve`: Blackjack-v1; a 100 x 100 lake",
+                *(lambda e=e: bl.solve(e, gamma=next(gammas)) for e in (ENV, lake)),
+            ),
+            (
+                "`solve`, new casino rules: 2 hands; 4",
+                *(lambda n=n: bl.solve(table(max_hands=n, natural_pays=next(pays))) for n in (2, 4)),
+            ),
+            (
+                "`evaluate` a function: Blackjack-v1; 4-hand casino",
+                *(lambda r=r: bl.evaluate(r.task.env, bold, gamma=next(gammas)) for r in (run, big)),
+            ),
             ("`grade`: the same two games", *(partial(bl.grade, r.task.env, chart) for r in (run, big))),
             ("`to_chart`", *(partial(bl.to_chart, r) for r in (run, big))),
             ("`plot_policy`, to PNG", *(lambda r=r: to_png(bl.plot_policy(r)) for r in (run, big))),
             ("`plot_values`, to PNG", *(lambda r=r: to_png(bl.plot_values(r)) for r in (run, big))),
             ("`explore`, first picture", *(partial(bl.explore, bl.sarsa, r.task.env) for r in (run, big))),
             ("`play`", *(partial(bl.play, r.task.env) for r in (run, big))),
-            ("`step_through`: 20,000 hands; 1M", *(partial(bl.step_through, bl.sarsa, ENV, episodes=n) for n in (20_000, 10**6))),
+            (
+                "`step_through`: 20,000 hands; 1M",
+                *(partial(bl.step_through, bl.sarsa, ENV, episodes=n) for n in (20_000, 10**6)),
+            ),
             ("`plot_curves`: 5 seeds; 200", *(lambda c=c: to_png(bl.plot_curves(c)) for c in curves)),
             ("`leaderboard`: 5 seeds; 200", *(partial(bl.leaderboard, bl.sarsa, ENV, seeds=n) for n in (5, 200))),
             ("`read_chart`: 1 kB; 0.9 MB", partial(bl.read_chart, small), partial(bl.read_chart, large)),
-            ("`write_chart`; `doubling_shortcut`", partial(bl.write_chart, chart, small), partial(bl.doubling_shortcut, run)),
-        ]:  # fmt: skip
+            (
+                "`write_chart`; `doubling_shortcut`",
+                partial(bl.write_chart, chart, small),
+                partial(bl.doubling_shortcut, run),
+            ),
+        ]:
             yield name, *(ms(seconds(call)) for call in calls)
     checks = [seconds(partial(bl.check, solutions[name])) for name in EXERCISES]
     yield "`check`: the quickest exercise; the slowest", ms(min(checks)), ms(max(checks))

@@ -1,0 +1,82 @@
+"""The course installed away from the checkout. Run with --installs: these need uv, git and a package index."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from browser import LAB, serving
+from common import ROOT
+
+COLD_START = """
+import sys
+from jupyter_client.manager import start_new_kernel
+code = "import gymnasium as gym, blackjack_lab as bl; run = bl.train(bl.%s, gym.make('Blackjack-v1'), seed=0)"
+manager, client = start_new_kernel(startup_timeout=600)
+reply = client.execute_interactive(code % sys.argv[1], user_expressions={"sum": "float(run.q.sum())"}, timeout=600)
+print(reply["content"]["user_expressions"]["sum"]["data"]["text/plain"])
+manager.shutdown_kernel(now=True)
+"""
+
+
+@pytest.fixture(autouse=True)
+def only_when_asked(request):
+    if not request.config.getoption("--installs"):
+        pytest.skip("slow, and needs a package index: pass --installs")
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", errors="replace", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(source, home):
+    """A new environment with the locked libraries, for the saved outputs were made with those."""
+    uv, python = (
+        os.environ.get("UV") or shutil.which("uv"),
+        home / "env" / ("Scripts" if os.name == "nt" else "bin") / "python",
+    )
+    run(uv, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", home / "pins.txt", cwd=ROOT)
+    if source == "wheel":
+        run(uv, "build", "--wheel", "-o", home, cwd=ROOT)
+    run(uv, "venv", "--python", sys.executable, home / "env")
+    package = next(home.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run(uv, "pip", "install", "--compile-bytecode", "--python", python, "-c", "pins.txt", package, "nbval", cwd=home)
+    return python
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_course_opens_and_runs(source, tmp_path):
+    home = tmp_path / "二十一点 course"
+    home.mkdir()
+    python = install(source, home)
+    assert "blackjack-lab" in run(python.with_name("blackjack-lab"), "--help")
+    with serving(*LAB, python=python, cwd=home) as address:
+        base, _, token = address.partition("?")
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        listing = json.load(direct.open(f"{base.partition('/lab')[0]}/api/contents?{token}"))
+        assert "00_start_here.ipynb" in [entry["name"] for entry in listing["content"]]
+    assert " passed" in run(python, "-m", "pytest", "--nbval", "05_mc_control.ipynb", cwd=home / "blackjack-course")
+
+
+def test_eight_cold_kernels_and_nowhere_to_cache(tmp_path):
+    python = install("wheel", tmp_path)
+
+    def start(learner, **variables):
+        return run(python, "-c", COLD_START, learner, cwd=tmp_path, env=os.environ | variables)
+
+    learners = ["sarsa", "mc_control", "q_learning", "expected_sarsa"]
+    with ThreadPoolExecutor(8) as pool:
+        cold = list(pool.map(start, learners * 2))
+    assert cold == [start(learner) for learner in learners] * 2 and len(set(cold)) == 4
+
+    # A file where each cache folder should be stops even an administrator from writing there.
+    for cache in next(tmp_path.glob("env/**/site-packages/blackjack_lab")).glob("*/__pycache__"):
+        shutil.rmtree(cache)
+        cache.touch()
+    assert start("sarsa", XDG_CACHE_HOME=str(tmp_path / "pins.txt")) == cold[0]
