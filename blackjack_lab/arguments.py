@@ -1,6 +1,7 @@
 """Checks on what callers pass in. Each error names the argument and what is allowed."""
 
 import difflib
+import inspect
 import numbers
 from collections.abc import Iterable
 from typing import Any
@@ -43,6 +44,16 @@ def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
         kind = ValueError if isinstance(value, str) else TypeError
         raise kind(f"{name} must be one of {', '.join(choices)}, not {describe(value)}.{guess(value, choices)}")
     return value
+
+
+def takes(name: str, function: Any, *parameters: str) -> None:
+    """Refuse a function that cannot be called with these arguments."""
+    try:
+        inspect.signature(function).bind(*parameters)
+    except ValueError:
+        pass  # a built-in, such as a dict's get, that does not say what it takes
+    except TypeError:
+        raise TypeError(f"{name} must be a function that takes ({', '.join(parameters)})") from None
 
 
 def guess(word: Any, choices: Iterable[str]) -> str:

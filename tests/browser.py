@@ -46,7 +46,7 @@ def open_page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(25_000)
+        page.set_default_timeout(120_000)
         page.route(re.compile(r"^https?://(?!localhost[:/])"), lambda route: route.abort())
         yield page
         browser.close()

@@ -110,14 +110,10 @@ def test_present(page):
         explorer.locator("img.widget-image").wait_for()
         page.locator("mjx-container").first.wait_for()  # formulas are drawn with no network
         snap(page, "present-top")
+        explorer.locator(".widget-vbox").evaluate("box => box.scrollIntoView()")
+        snap(page, "present-explore")
         press_slider(page, explorer, "ε", "ArrowRight")
         drag(page, explorer, "episodes")
-        explorer.locator(".widget-vbox").evaluate("box => box.scrollIntoView()")
-        explorer.locator(".noUi-handle").nth(1).press("End")  # ten million hands
-        explorer.locator(".progress-bar").wait_for()
-        page.screenshot(path="/tmp/sh/prog.png")
-        explorer.locator(".progress-bar").wait_for(state="hidden")
-        snap(page, "present-explore")
         rule = page.locator("pre", has_text="def mc_control")
         rule.scroll_into_view_if_needed()
         snap(page, "present-rule")

@@ -207,6 +207,7 @@ HITS, STANDS = ";H" * 10, ";S" * 10
         "".join(f"{i or ''};{line}\n" for i, line in enumerate(CLEAN.splitlines())),  # with row numbers
         "".join("{2};{0}\n".format(*line.partition(";")) for line in CLEAN.splitlines()),  # labels last
         CLEAN.replace("A,2", "Soft totals;2;3;4;5;6;7;8;9;10;A\n13").replace("A,3", "14"),
+        CLEAN.replace(",", "，").replace("D", "Ｄ"),
         CLEAN.encode("utf-16"),
         ("Stratégie\n" + CLEAN).encode("cp1252"),
     ],

@@ -162,6 +162,7 @@ def test_an_edit_to_P_is_noticed(cliff):
         (lambda state: 0 if state[0] > 16 else [0.5, 0.5], ValueError, "same shape"),
         (lambda state: None, TypeError, "not None"),
         (lambda state: "hit", TypeError, "'hit'"),
+        (lambda total, upcard, ace: 0, TypeError, r"takes \(observation\)"),
         ("basic", TypeError, "policy must be"),
     ],
 )

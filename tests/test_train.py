@@ -135,6 +135,7 @@ def test_a_wrapped_casino_is_played_within_its_masks():
     run = bl.train(bl.expected_sarsa, gym.Wrapper(table()), episodes=2_000, epsilon=0.5, seed=0)
     assert run.visits[..., 3].any() and not run.visits[..., 4].any()
     assert bl.to_chart(run).loc["20", "10"] == "S"
+    assert bl.train(bl.mc_prediction, gym.Wrapper(table()), policy=bold, episodes=500, seed=0).steps > 500
 
 
 def test_endless_episodes_are_cut(cliff):

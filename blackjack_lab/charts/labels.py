@@ -1,6 +1,7 @@
 """The many ways that people write a hand, a dealer's card and a play."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from blackjack_lab.games.strategy import CODES
@@ -21,7 +22,8 @@ ONE_CARD = r"(10|[2-9atjqk]|ace)"
 
 def tidy(text: str) -> str:
     """Lower case, no spaces, plain dashes; and 16.0, as a spreadsheet may save it, is 16."""
-    return re.sub(r"(?<=\d)\.0+$", "", re.sub("[\u2010-\u2015\u2212]", "-", "".join(text.lower().split())))
+    plain = unicodedata.normalize("NFKC", text).lower()  # a Chinese keyboard types wide letters and commas
+    return re.sub(r"(?<=\d)\.0+$", "", re.sub("[\u2010-\u2015\u2212]", "-", "".join(plain.split())))
 
 
 @lru_cache(maxsize=1024)

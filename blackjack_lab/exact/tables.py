@@ -56,6 +56,7 @@ def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
     if isinstance(policy, Tables):
         policy = policy.policy
     if callable(policy):
+        arguments.takes(name, policy, "observation")
         given = _numbers(name, [policy(observation) for observation in spaces.observations(task.positions)])
         if given.ndim == 1:
             given = given - spaces.first_action

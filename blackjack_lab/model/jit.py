@@ -7,7 +7,7 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.extending import overload_attribute, overload_method, register_jitable
+from numba.extending import models, overload_attribute, overload_method, register_jitable, register_model, typeof_impl
 
 # Helpers are pasted into their callers. None of them allocates, so reference counting (_nrt),
 # which would cost more than the learning, is switched off.
@@ -24,8 +24,19 @@ def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[...
         return numba.njit(function, nogil=True, **options)
 
 
+class Borrowed(types.NamedTuple):
+    """numba's type for a world or an agent. Python owns their arrays for as long as a loop runs."""
+
+
+@register_model(Borrowed)
+class BorrowedModel(models.TupleModel):
+    def traverse(self, builder: Any) -> list[Any]:
+        return []  # nothing to count references to, even in a learner that allocates
+
+
 def jit_methods(cls: type, **options: Any) -> None:
     """Make the methods and properties of a NamedTuple class usable in compiled code."""
+    typeof_impl.register(cls)(lambda value, context: Borrowed([typeof_impl(part, context) for part in value], cls))
     for name, member in inspect.getmembers(cls):
         function = member.fget if isinstance(member, property) else member
         if inspect.isfunction(function) and not name.startswith("_"):

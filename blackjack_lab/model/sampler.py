@@ -58,8 +58,10 @@ class Sampler(NamedTuple):
         """Take an action. Returns next_state, reward, terminated, truncated."""
         if self.now[STATE] < 0:
             raise RuntimeError(NO_EPISODE)
+        if not 0 <= action < self.n_actions or action != int(action):
+            raise ValueError(ILLEGAL)
         pair = np.uint32(self.now[STATE] * self.n_actions + action)
-        if not 0 <= action < self.n_actions or self.first[pair] == self.first[pair + np.uint32(1)]:
+        if self.first[pair] == self.first[pair + np.uint32(1)]:
             raise ValueError(ILLEGAL)
         reward, next_state, row = self.draw(pair)
         self.now[STEPS] += 1

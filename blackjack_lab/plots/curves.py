@@ -34,7 +34,8 @@ def plot_curves(
         raise TypeError(f"table must be the result of sweep, not {arguments.describe(table)}")
     if table.empty:
         raise ValueError("table has no rows")
-    y = arguments.one_of("y", y or next((name for name in ("regret", "error") if name in table), "reward"), table)
+    y = y or next((name for name in ("regret", "error") if name in table), "reward")
+    arguments.one_of("y", y, table.select_dtypes("number"))
     arguments.one_of("x", x, table)
     if x not in ("episodes", "steps"):
         table = table[table["episodes"] == table["episodes"].max()]

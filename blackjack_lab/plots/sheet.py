@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.font_manager import FontProperties
@@ -163,7 +164,9 @@ def _lettering(text: str, size: float, bold: bool, room: float) -> tuple[Path, f
 
 @cache
 def _glyph(letter: str, bold: bool) -> tuple[np.ndarray, np.ndarray, float]:
-    font = FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal", size=100)
+    font = FontProperties(
+        family=["DejaVu Sans", *rcParams["font.family"]], weight="bold" if bold else "normal", size=100
+    )
     advance = text_to_path.get_text_width_height_descent(f"|{letter}|", font, False)[0]
     advance -= text_to_path.get_text_width_height_descent("||", font, False)[0]
     if letter.isspace():

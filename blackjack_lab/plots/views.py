@@ -48,7 +48,7 @@ def plot_policy(policy: Any, env: gym.Env | None = None, *, view: str = "policy"
     arguments.one_of("view", view, VIEWS)
     if isinstance(policy, pd.DataFrame) and env is None:
         env = gym.make("Blackjack-v1" if set(codes_of(policy)) <= {"H", "S", ""} else "blackjack_lab/Casino-v0")
-    if isinstance(policy, Tables) and (env is None or env is policy.task.env):
+    if isinstance(policy, Tables) and (env is None or task_of(env).known_model is policy.task.known_model):
         return draw(policy, view, title)
     if env is None:
         raise TypeError(
@@ -58,9 +58,14 @@ def plot_policy(policy: Any, env: gym.Env | None = None, *, view: str = "policy"
 
 
 def plot_values(values: Any, env: gym.Env | None = None, *, title: str | None = None) -> Picture:
-    """Draw the state values of a run, a solution or a policy; or (given `env`) an array like `run.v`."""
-    if env is None or not isinstance(values, np.ndarray) or values.shape != (task := task_of(env)).spaces.shape:
+    """Draw the state values of a run, a solution, a chart or a policy function; or an array like `run.v`."""
+    if not isinstance(values, np.ndarray):
         return plot_policy(values, env, view="values", title=title)
+    if env is None:
+        raise TypeError("an array of values needs env=, to say which game it belongs to")
+    task = task_of(env)
+    if values.shape != task.spaces.shape:
+        raise ValueError(f"values must have one entry per observation, shape {task.spaces.shape}, not {values.shape}")
     v, legal = task.fold(values).astype(float), task.legal
     return draw(Tables(task, 1.0, Rows(legal * v[:, None], v, legal * 1.0, ~np.isnan(v))), "values", title)
 
@@ -120,7 +125,7 @@ def draw(result: Tables, view: str, title: str | None = None) -> Picture:
     if view != "cost" and (drawn & ~seen).any():
         paint.legend.append((BLANK, "never visited" if (shown & ~seen).any() else "never reached"))
     verdict = _verdict(result, paint.wrong.sum(), (shown & ~seen).sum()) if graded else ""  # type: ignore[arg-type]
-    return draw_sheet(board, paint, str(title or f"{VIEWS[view]}: {_subject(result)}"), verdict)
+    return draw_sheet(board, paint, " ".join(str(title or f"{VIEWS[view]}: {_subject(result)}").split()), verdict)
 
 
 def _subject(result: Tables) -> str:

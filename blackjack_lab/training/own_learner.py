@@ -40,16 +40,16 @@ def compile_own(learner: Learner, shape: tuple[int, ...], signature: tuple[Any, 
 
 
 def _compile(learner: Learner, signature: tuple[Any, ...]) -> Any:
-    for allocates in False, True:  # a learner that makes no lists or arrays is faster without the means to
-        options: dict[str, Any] = {"boundscheck": True, "_nrt": allocates}
-        loop = episode_loop(guarded(learner, register_jitable(forceinline=True, **options)))
-        try:
-            with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
-                compiled: Any = numba.njit(nogil=True, **options)(loop)
-                compiled.compile(signature)
-                return compiled
-        except Exception as error:  # numba reports what it cannot compile in many ways
-            reasons = re.findall(r"(?m)^\W*((?:Untyped|Unknown|Cannot|Use of|Unsupported).*)", str(error))
+    # The learner may make lists and arrays, so it keeps reference counting; the loop around it need not.
+    loop = episode_loop(guarded(learner, register_jitable(forceinline=True, boundscheck=True, _nrt=True)))
+    options: dict[str, Any] = {"nogil": True, "_nrt": False}
+    compiled = numba.njit(loop, **options)
+    try:
+        with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
+            compiled.compile(signature)
+        return compiled
+    except Exception as error:  # numba reports what it cannot compile in many ways
+        reasons = re.findall(r"(?m)^\W*((?:Untyped|Unknown|Cannot|Use of|Unsupported).*)", str(error))
     reason = f" ({reasons[-1][:100]})" if reasons else ""
     print(f"numba cannot compile {learner.__name__}{reason}, so it runs as plain Python, much more slowly.")
     return None

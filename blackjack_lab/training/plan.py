@@ -59,10 +59,7 @@ def understands(learner: Learner, setting: str) -> bool:
 def check_learner(learner: Any) -> Learner:
     if not inspect.isfunction(learner):
         raise TypeError(f"learner must be a function such as bl.sarsa, not {arguments.describe(learner)}")
-    try:
-        inspect.signature(learner).bind("world", "agent")
-    except TypeError:
-        raise TypeError(f"learner must take (world, agent), but {learner.__name__} does not") from None
+    arguments.takes("learner", learner, "world", "agent")
     return learner
 
 

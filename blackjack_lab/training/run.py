@@ -49,6 +49,8 @@ class Run(Tables):
             learned, visits = self.rows.v, self.visit_rows.sum(axis=1)
         else:
             exact, learned, visits = optimum(self.task, self.gamma).rows.q, self.rows.q, self.visit_rows
+        if not visits.any():  # a learner that keeps no counts
+            visits = (np.isfinite(learned).T & self.rows.seen).T
         met = visits > 0
         if not met.any():
             return float("nan")
@@ -60,7 +62,9 @@ class Run(Tables):
             if self.predicts:
                 return f"{heading}\nRMS error against the exact values: {self.error:.4f}"
             if self.value == -np.inf:
-                return f"{heading}\nIts greedy policy may never finish, so its exact return is minus infinity"
+                advice = "\nOn long episodes 1/N is very slow: try alpha=0.1" * (self.settings["alpha"] is None)
+                verdict = "Its greedy policy may never finish, so its exact return is minus infinity"
+                return f"{heading}\n{verdict}{advice * (self.learner != 'off_policy_mc')}"
             return f"{heading}\nExact return of its greedy policy: {self.value:+.4f}, {self.regret:.4f} below the best"
         except ValueError as reason:
             return f"{heading}\nNot graded: {reason}"

@@ -75,5 +75,6 @@ def by_stage(name: str, setting: Any, episodes: int) -> np.ndarray:
     if isinstance(setting, Decay):
         return setting.at(starts, episodes)
     if callable(setting):
+        arguments.takes(name, setting, "episode")
         return np.array([arguments.number(f"{name} at episode {i:,}", setting(i), 0, 1) for i in starts.tolist()])
     return np.full(len(starts), arguments.number(name, setting, 0, 1))

@@ -81,7 +81,9 @@ class SteppedWorld:
             agent.legal[row, : mask.sum()] = np.flatnonzero(mask)
             agent.q[row, ~mask] = agent.twins[:, row, ~mask] = -np.inf
             for policy in agent.policy, agent.behaviour:  # a fixed policy keeps to the legal actions
-                if len(policy) and policy[row, mask].any():
+                if len(policy) and mask.sum() == 1:
+                    policy[row] = mask
+                elif len(policy) and policy[row, mask].any():
                     policy[row] = policy[row] * mask / policy[row, mask].sum()
         elif self._masks[row] != mask.tobytes():
             raise ValueError(f"env's action_mask at {observation} changed; a table needs one mask per observation")

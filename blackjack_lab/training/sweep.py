@@ -160,20 +160,26 @@ def _combinations(settings: dict[str, Any]) -> Iterator[tuple[dict[str, Any], di
 def _choices(name: str, value: Any) -> dict[Any, Any] | None:
     """{label: value} if a setting has several values, else None."""
     if name in ("policy", "behaviour"):  # one policy can itself be an array or a list
-        several = isinstance(value, list) and all(map(callable, value))
+        several = isinstance(value, list) and not all(isinstance(one, list | int | float) for one in value)
     elif name == "start":  # one observation can be a tuple
         several = isinstance(value, list)
     else:
         several = isinstance(value, list | tuple | range) or np.ndim(value) == 1
     if several:
         plain = all(isinstance(one, int | float | np.number) for one in value)
-        labels = [one if plain else "1/N" if one is None else getattr(one, "__name__", str(one)) for one in value]
+        labels = [one if plain else "1/N" if one is None else _label(one, i) for i, one in enumerate(value, 1)]
         if len(set(labels)) < len(labels):
-            raise ValueError(f"two values of {name} look the same; label them with a dict, {{label: value}}")
+            raise ValueError(f"two values of {name} look the same; drop one, or label them with a dict")
         value = dict(zip(labels, value, strict=True))
     if isinstance(value, dict) and not value:
         raise ValueError(f"{name} must have at least one value to try")
     return value if isinstance(value, dict) else None
+
+
+def _label(value: Any, number: int) -> str:
+    """A function's name, or a short description, or else its place in the list."""
+    text = getattr(value, "__name__", str(value))
+    return text if len(text) < 40 and text != "<lambda>" else f"no. {number}"
 
 
 def _stops(checkpoints: Any, episodes: int) -> list[int]:

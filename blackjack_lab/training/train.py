@@ -131,8 +131,6 @@ class Training:
         learns_v = (agent.v != start).any() or agent.state_visits.any()
         v = agent.v.copy() if learns_v else (policy * np.where(legal, q, 0)).sum(axis=1)
         visits = agent.visits.copy()
-        if not visits.any():  # a learner of v alone: share out each state's count
-            visits = np.ceil(policy * agent.state_visits[:, None]).astype(int)
         seen = visits.any(axis=1) | (legal & (q != start)).any(axis=1) | (agent.v != start)
         return Run(
             *(plan.task, agent.gamma, Rows(q, v, policy, seen), plan.learner.__name__, plan.settings, self.seed),

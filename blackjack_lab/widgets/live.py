@@ -161,7 +161,9 @@ def slide(function: Callable[..., Any], /, **choices: Any) -> Live:
             raise ValueError(f"{name} must have at least one value")
         values = list(labelled.values())
         default = parameters[name].default if name in parameters else None
-        controls[name] = slider(name, list(labelled.items()), default if default in values else values[0])
+        controls[name] = slider(
+            name, list(labelled.items()), default if default in values else labelled.get(_label(default), values[0])
+        )
 
     canvas = Picture(900, 380)
     ax = canvas.add_axes((0.1, 0.15, 0.87, 0.76))

@@ -13,7 +13,7 @@ from blackjack_lab import arguments
 def show(*functions: Callable[..., Any]) -> Markdown:
     """Display the source of functions, read from the files that Python runs."""
     for function in functions:
-        if not inspect.isroutine(function):
+        if not inspect.isfunction(function) and not inspect.ismethod(function):
             raise TypeError(f"show needs functions such as bl.sarsa, not {arguments.describe(function)}")
     sources = [textwrap.dedent(inspect.getsource(function)).removeprefix("@jitable\n") for function in functions]
     return Markdown("```python\n" + "\n".join(sources) + "```")

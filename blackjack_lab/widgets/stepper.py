@@ -11,6 +11,7 @@ import numpy as np
 
 from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import task_of
+from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
 from blackjack_lab.training.plan import check_learner, make_plan
 from blackjack_lab.training.replay import Step, Update, replay
 from blackjack_lab.training.train import Training
@@ -33,6 +34,8 @@ def step_through(
     task = task_of(env)
     if not task.is_cards or task.rules or not listed:
         raise ValueError("step_through needs at least one learner, and env must be Blackjack-v1")
+    for learner in set(listed) & {off_policy_mc, double_q_learning, sarsa_lambda}:
+        raise ValueError(f"step_through shows updates of the form α(target − Q), which {learner.__name__}'s are not")
     plans = [make_plan(learner, task, episodes, {"alpha": 0.1} | settings) for learner in listed]
     training = Training(plans[0], seed)
     for _ in training.play(plans[0].episodes):
