@@ -8,8 +8,8 @@ from pytest import approx
 
 import blackjack_lab as bl
 from blackjack_lab.games.task import task_of
+from blackjack_lab.training.in_progress import Training, make_agent
 from blackjack_lab.training.plan import make_plan
-from blackjack_lab.training.train import Training, make_agent
 
 TD = [learner for learner in CONTROLLERS if learner not in (bl.mc_control, bl.off_policy_mc, bl.double_q_learning)]
 

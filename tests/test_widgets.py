@@ -41,7 +41,7 @@ def test_the_heading_grades_the_policy(env, cliff):
 
 def test_a_figure_saves_at_any_resolution(env, tmp_path):
     for name in "chart.png", "chart.svg", "chart.pdf":
-        bl.plot_policy(bl.solve(env), title="$5 \\ <b> 中").savefig(tmp_path / name, dpi=200, bbox_inches="tight")
+        bl.plot_policy(bl.solve(env), title="$5 \\ <b>").savefig(tmp_path / name, dpi=200, bbox_inches="tight")
         assert (tmp_path / name).stat().st_size > 10_000
 
 

@@ -9,8 +9,8 @@ from blackjack_lab.games.tables import TableEnv
 from blackjack_lab.games.task import task_of
 from blackjack_lab.learners.agent import Agent
 from blackjack_lab.learners.one_step import q_learning
+from blackjack_lab.training.in_progress import make_agent
 from blackjack_lab.training.plan import make_plan
-from blackjack_lab.training.train import make_agent
 
 
 class Corridor:

@@ -4,6 +4,7 @@ import re
 import threading
 import types
 import warnings
+import weakref
 from typing import Any
 
 import numba
@@ -13,6 +14,7 @@ from numba.extending import register_jitable
 from blackjack_lab.learners.agent import Learner
 from blackjack_lab.training.guard import guarded, is_helper, outside_names
 from blackjack_lab.training.loop import episode_loop
+from blackjack_lab.training.plan import Plan
 
 # The first episodes run as plain Python, where a slip gives an ordinary traceback.
 TRIAL_EPISODES = 200
@@ -21,6 +23,7 @@ TRIAL_STEPS = 2_000
 
 _compiled: dict[Any, Any] = {}
 _tried: set[Any] = set()
+_told: weakref.WeakSet[Plan] = weakref.WeakSet()
 _lock = threading.Lock()
 
 
@@ -29,17 +32,21 @@ def has_passed_trial(learner: Learner, shape: tuple[int, ...]) -> bool:
     return (_fingerprint(learner, set()), shape) in _tried
 
 
-def compile_own(learner: Learner, shape: tuple[int, ...], signature: tuple[Any, ...]) -> Any:
+def compile_own(plan: Plan, shape: tuple[int, ...], signature: tuple[Any, ...]) -> Any:
     """The compiled loop for arguments of these types, or None if numba cannot make one."""
     with _lock:
-        key = _fingerprint(learner, set())
+        key = _fingerprint(plan.learner, set())
         _tried.add((key, shape))
         if key not in _compiled:
-            _compiled[key] = _compile(learner, signature)
-        return _compiled[key]
+            _compiled[key] = _compile(plan.learner, signature)
+        loop, excuse = _compiled[key]
+        if excuse and plan not in _told:  # once, not for each seed of a sweep
+            _told.add(plan)
+            print(excuse)
+        return loop
 
 
-def _compile(learner: Learner, signature: tuple[Any, ...]) -> Any:
+def _compile(learner: Learner, signature: tuple[Any, ...]) -> tuple[Any, str]:
     # The learner may make lists and arrays, so it keeps reference counting; the loop around it need not.
     loop = episode_loop(guarded(learner, register_jitable(forceinline=True, boundscheck=True, _nrt=True)))
     options: dict[str, Any] = {"nogil": True, "_nrt": False}
@@ -47,12 +54,11 @@ def _compile(learner: Learner, signature: tuple[Any, ...]) -> Any:
     try:
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             compiled.compile(signature)
-        return compiled
+        return compiled, ""
     except Exception as error:  # numba reports what it cannot compile in many ways
-        reasons = re.findall(r"(?m)^\W*((?:Untyped|Unknown|Cannot|Use of|Unsupported).*)", str(error))
+        reasons = re.findall(r"(?:Untyped|Unknown|Cannot|Use of|Unsupported) [^\x1b\n]*", str(error))
     reason = f" ({reasons[-1][:100]})" if reasons else ""
-    print(f"numba cannot compile {learner.__name__}{reason}, so it runs as plain Python, much more slowly.")
-    return None
+    return None, f"numba cannot compile {learner.__name__}{reason}, so it runs as plain Python, much more slowly."
 
 
 def _fingerprint(value: Any, seen: set[Any]) -> Any:

@@ -1,10 +1,9 @@
 """`sweep` and `leaderboard`: many runs, graded as they go."""
 
 import copy
-import itertools
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import replace
@@ -18,11 +17,11 @@ from gymnasium.vector.utils import CloudpickleWrapper
 
 from blackjack_lab import arguments
 from blackjack_lab.games.task import task_of
-from blackjack_lab.training.plan import Plan, check_learner, check_names, make_plan, understands
+from blackjack_lab.training.choices import MAX_ROWS, combinations, entries_of, seeds_of, stops_of
+from blackjack_lab.training.in_progress import Training
+from blackjack_lab.training.plan import Plan, check_names, make_plan, understands
 from blackjack_lab.training.run import Run
-from blackjack_lab.training.train import Training, check_seed, progress_bar
-
-MAX_ROWS = 1_000_000
+from blackjack_lab.training.train import progress_bar
 
 Measure = Callable[[Run], Mapping[str, Any]]
 
@@ -47,7 +46,7 @@ def sweep(
     executor     any concurrent.futures executor; by default, a thread for each core
     settings     as for train. To try several values give a list, or a dict of {label: value}.
     """
-    task, entries = task_of(env), _entries(learners)
+    task, entries = task_of(env), entries_of(learners)
     check_names(settings, also=["episodes", "seeds", "checkpoints", "measure", "executor"])
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures executor, not {arguments.describe(executor)}")
@@ -58,10 +57,10 @@ def sweep(
         # A setting that nobody uses is passed on, so that make_plan refuses it.
         unused = {name for name in settings if not any(understands(other, name) for other, _ in entries.values())}
         shared = {k: v for k, v in settings.items() if k not in own and (understands(learner, k) or k in unused)}
-        for columns, chosen in _combinations(shared):
+        for columns, chosen in combinations(shared):
             plans.append(({"learner": label} | columns, make_plan(learner, task, episodes, chosen | own)))
 
-    stops, all_seeds = _stops(checkpoints, plans[0][1].episodes), _seeds(seeds)
+    stops, all_seeds = stops_of(checkpoints, plans[0][1].episodes), seeds_of(seeds)
     if len(plans) * len(all_seeds) * len(stops) > MAX_ROWS:
         raise ValueError(f"learners x settings x seeds x checkpoints must be at most {MAX_ROWS:,}")
     jobs = [(columns | {"seed": seed}, plan, seed) for columns, plan in plans for seed in all_seeds]
@@ -133,66 +132,3 @@ def _curve(
         rows.append({"episodes": stop, "steps": run.steps, "reward": reward, **measured})
         done, earned = stop, run.total_reward
     return rows
-
-
-def _entries(learners: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
-    if not isinstance(learners, Mapping):
-        listed = [check_learner(one) for one in (learners if isinstance(learners, list | tuple) else [learners])]
-        learners = {learner.__name__: learner for learner in listed}
-        if len(learners) < len(listed):
-            raise ValueError("two of the learners have the same name; label them with a dict, {label: learner}")
-    if not learners:
-        raise ValueError("learners must hold at least one learner")
-    entries = {label: entry if isinstance(entry, tuple | list) else (entry, {}) for label, entry in learners.items()}
-    if not all(len(entry) == 2 and isinstance(entry[1], dict) for entry in entries.values()):
-        raise TypeError("learners must map each label to a learner, or to (learner, {settings})")
-    return {label: (check_learner(learner), own) for label, (learner, own) in entries.items()}
-
-
-def _combinations(settings: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each combination of the settings, as labels for the table and as values for train."""
-    swept = {name: choices for name, value in settings.items() if (choices := _choices(name, value))}
-    for picked in itertools.product(*(choices.items() for choices in swept.values())):
-        labels, values = ({name: pair[side] for name, pair in zip(swept, picked, strict=True)} for side in (0, 1))
-        yield labels, settings | values
-
-
-def _choices(name: str, value: Any) -> dict[Any, Any] | None:
-    """{label: value} if a setting has several values, else None."""
-    if name in ("policy", "behaviour"):  # one policy can itself be an array or a list
-        several = isinstance(value, list) and not all(isinstance(one, list | int | float) for one in value)
-    elif name == "start":  # one observation can be a tuple
-        several = isinstance(value, list)
-    else:
-        several = isinstance(value, list | tuple | range) or np.ndim(value) == 1
-    if several:
-        plain = all(isinstance(one, int | float | np.number) for one in value)
-        labels = [one if plain else "1/N" if one is None else _label(one, i) for i, one in enumerate(value, 1)]
-        if len(set(labels)) < len(labels):
-            raise ValueError(f"two values of {name} look the same; drop one, or label them with a dict")
-        value = dict(zip(labels, value, strict=True))
-    if isinstance(value, dict) and not value:
-        raise ValueError(f"{name} must have at least one value to try")
-    return value if isinstance(value, dict) else None
-
-
-def _label(value: Any, number: int) -> str:
-    """A function's name, or a short description, or else its place in the list."""
-    text = getattr(value, "__name__", str(value))
-    return text if len(text) < 40 and text != "<lambda>" else f"no. {number}"
-
-
-def _stops(checkpoints: Any, episodes: int) -> list[int]:
-    if isinstance(checkpoints, Iterable):
-        return sorted({arguments.whole("checkpoints", stop, 1, episodes) for stop in checkpoints} | {episodes})
-    spaced = np.geomspace(1, 0.01, arguments.whole("checkpoints", checkpoints, 1, 10_000))
-    return sorted({min(max(round(episodes * part), 1), episodes) for part in spaced})
-
-
-def _seeds(seeds: Any) -> list[int]:
-    if not isinstance(seeds, Iterable):
-        return list(range(arguments.whole("seeds", seeds, 1, MAX_ROWS)))
-    chosen = [check_seed(seed) for seed in itertools.islice(seeds, MAX_ROWS + 1)]
-    if not chosen or len(set(chosen)) < len(chosen):
-        raise ValueError("seeds must hold at least one seed, and none twice")
-    return chosen

@@ -9,10 +9,10 @@ import ipywidgets as widgets
 from blackjack_lab import arguments, learners
 from blackjack_lab.games.task import Task, task_of
 from blackjack_lab.plots.views import VIEWS, draw
+from blackjack_lab.training.in_progress import Training, check_seed
 from blackjack_lab.training.plan import DEFAULTS, check_learner, make_plan, understands
 from blackjack_lab.training.run import Run
 from blackjack_lab.training.schedules import Harmonic
-from blackjack_lab.training.train import Training, check_seed
 from blackjack_lab.widgets.live import Job, Live, slider, slider_look
 
 EPISODES = [lead * 10**power for power in range(1, 7) for lead in (1, 2, 5)] + [10_000_000]

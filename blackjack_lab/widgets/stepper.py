@@ -12,9 +12,9 @@ import numpy as np
 from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import task_of
 from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
+from blackjack_lab.training.in_progress import Training
 from blackjack_lab.training.plan import check_learner, make_plan
 from blackjack_lab.training.replay import Step, Update, replay
-from blackjack_lab.training.train import Training
 from blackjack_lab.widgets.felt import felt
 from blackjack_lab.widgets.live import Panel, row_of
 
