@@ -6,20 +6,24 @@ import shutil
 import subprocess
 import sys
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from browser import LAB, serving
 from common import ROOT
 
+# Starts a kernel for each learner named, then has them all import, compile and train at the same moment.
 COLD_START = """
 import sys
 from jupyter_client.manager import start_new_kernel
 code = "import gymnasium as gym, blackjack_lab as bl; run = bl.train(bl.%s, gym.make('Blackjack-v1'), seed=0)"
-manager, client = start_new_kernel(startup_timeout=600)
-reply = client.execute_interactive(code % sys.argv[1], user_expressions={"sum": "float(run.q.sum())"}, timeout=600)
-print(reply["content"]["user_expressions"]["sum"]["data"]["text/plain"])
-manager.shutdown_kernel(now=True)
+kernels = [start_new_kernel() for _ in sys.argv[1:]]
+for (_, client), learner in zip(kernels, sys.argv[1:]):
+    client.execute(code % learner, user_expressions={"sum": "float(run.q.sum())"})
+for manager, client in kernels:
+    while (reply := client.get_shell_msg(timeout=600))["msg_type"] != "execute_reply":
+        pass
+    print(reply["content"]["user_expressions"]["sum"]["data"]["text/plain"])
+    manager.shutdown_kernel(now=True)
 """
 
 
@@ -67,16 +71,15 @@ def test_the_course_opens_and_runs(source, tmp_path):
 def test_eight_cold_kernels_and_nowhere_to_cache(tmp_path):
     python = install("wheel", tmp_path)
 
-    def start(learner, **variables):
-        return run(python, "-c", COLD_START, learner, cwd=tmp_path, env=os.environ | variables)
+    def start(*learners, **variables):
+        return run(python, "-c", COLD_START, *learners, cwd=tmp_path, env=os.environ | variables).split()
 
     learners = ["sarsa", "mc_control", "q_learning", "expected_sarsa"]
-    with ThreadPoolExecutor(8) as pool:
-        cold = list(pool.map(start, learners * 2))
-    assert cold == [start(learner) for learner in learners] * 2 and len(set(cold)) == 4
+    cold = start(*learners, *learners)
+    assert cold == start(*learners) * 2 and len(set(cold)) == 4
 
     # A file where each cache folder should be stops even an administrator from writing there.
     for cache in next(tmp_path.glob("env/**/site-packages/blackjack_lab")).glob("*/__pycache__"):
         shutil.rmtree(cache)
         cache.touch()
-    assert start("sarsa", XDG_CACHE_HOME=str(tmp_path / "pins.txt")) == cold[0]
+    assert start("sarsa", XDG_CACHE_HOME=str(tmp_path / "pins.txt")) == cold[:1]
