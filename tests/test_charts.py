@@ -211,6 +211,7 @@ HITS, STANDS = ";H" * 10, ";S" * 10
         CLEAN.encode("utf-16"),
         ("Stratégie\n" + CLEAN).encode("cp1252"),
     ],
+    ids=range(14),
 )
 def test_files_as_people_keep_them(read, content):
     pd.testing.assert_frame_equal(read(content), bl.read_chart(DOUBLE))

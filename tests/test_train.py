@@ -1,9 +1,11 @@
 """train and sweep as users call them."""
 
 import _thread
+import itertools
 import multiprocessing
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from unittest import mock
 
 import gymnasium as gym
 import numpy as np
@@ -13,6 +15,7 @@ from common import CONTROLLERS, TAXI, bold, table
 from gymnasium.spaces import Discrete, Tuple
 
 import blackjack_lab as bl
+from blackjack_lab import training
 from blackjack_lab.training.schedules import by_stage, stage_starts
 
 
@@ -153,6 +156,16 @@ def test_ctrl_c_stops_a_run_that_would_take_minutes(env, call):
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         call(bl.sarsa, env, episodes=10**10)
+
+
+@pytest.mark.parametrize(("seconds_each", "shown"), [(0.05, False), (1, True)])
+def test_only_a_long_wait_gets_a_progress_bar(monkeypatch, seconds_each, shown):
+    clock, bar = itertools.count(0, seconds_each), mock.MagicMock()
+    monkeypatch.setattr(training.train, "time", mock.Mock(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(training.train, "tqdm", bar)
+    reports = iter(range(1, 101))
+    training.train.show_progress(reports, 100, "runs")
+    assert bar.called == shown and next(reports, None) is None
 
 
 def test_sweep_is_tidy_and_matches_train(env):

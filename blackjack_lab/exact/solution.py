@@ -51,7 +51,7 @@ def expected_return(model: Model, values: np.ndarray) -> float:
     return float((model.start[dealt] * values[dealt]).sum())
 
 
-@lru_cache(maxsize=3)  # few, for each keeps its model alive
+@lru_cache(maxsize=2)  # few, for each keeps its model alive
 def _optimal_values(model: Model, gamma: float, epsilon: float) -> tuple[Rows, float]:
     policy = np.zeros((len(model.positions), model.n_actions))
     policy[model.row] = optimal_policy(model, gamma, epsilon)

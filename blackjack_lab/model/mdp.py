@@ -78,9 +78,9 @@ def build_model(n_actions: int, start: np.ndarray, positions: np.ndarray, outcom
     goes_on = next_state != END
     leads_to = sparse.csr_array((probability[goes_on], (next_state[goes_on], state[goes_on])), shape=(len(start),) * 2)
     reached = spread(leads_to, start > 0)
-    number = np.append(np.cumsum(reached) - 1, END)  # the last entry lets END keep its number
+    number = np.append(np.cumsum(reached) - 1, END).astype(np.int32)  # the last entry lets END keep its number
 
-    pair = number[state] * n_actions + action
+    pair = number[state] * n_actions + action.astype(np.int32)
     kept = np.flatnonzero(reached[state])
     kept = kept[np.argsort(pair[kept], kind="stable")]
     seen, row = np.unique(positions[reached], return_inverse=True)

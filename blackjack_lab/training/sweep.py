@@ -3,7 +3,7 @@
 import copy
 import os
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import replace
@@ -21,7 +21,7 @@ from blackjack_lab.training.choices import MAX_ROWS, combinations, entries_of, s
 from blackjack_lab.training.in_progress import Training
 from blackjack_lab.training.plan import Plan, check_names, make_plan, understands
 from blackjack_lab.training.run import Run
-from blackjack_lab.training.train import progress_bar
+from blackjack_lab.training.train import show_progress
 
 Measure = Callable[[Run], Mapping[str, Any]]
 
@@ -65,24 +65,20 @@ def sweep(
         raise ValueError(f"learners x settings x seeds x checkpoints must be at most {MAX_ROWS:,}")
     jobs = [(columns | {"seed": seed}, plan, seed) for columns, plan in plans for seed in all_seeds]
     called_off = None if executor else threading.Event()  # it cannot travel to another process
-    rows, futures = [], []
+    futures = []
     with nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
             for _, plan, seed in jobs:
                 # The wrapper lets functions written in a notebook reach other processes.
                 job: Any = partial(_curve, plan, seed, stops, measure, called_off)
                 futures.append(pool.submit(CloudpickleWrapper(job)))
-            _wait_for(futures[0])  # may have to compile, which is no reason for a progress bar
-            with progress_bar(len(jobs), " runs") as bar:
-                for (columns, _, _), future in zip(jobs, futures, strict=True):
-                    rows += [columns | row for row in _wait_for(future)]
-                    bar.update()
+            show_progress(_finished(futures), len(jobs), " runs")
         finally:
             for future in futures:
                 future.cancel()
             if called_off:
                 called_off.set()
-    return pd.DataFrame(rows)
+    return pd.DataFrame([job[0] | row for job, future in zip(jobs, futures, strict=True) for row in future.result()])
 
 
 def leaderboard(
@@ -97,10 +93,14 @@ def leaderboard(
     return board.set_axis(pd.RangeIndex(1, len(board) + 1, name="rank"))
 
 
-def _wait_for(future: Future[Any]) -> Any:
-    while not wait([future], timeout=0.1).done:  # on Windows, one long wait would not hear Ctrl-C
-        pass
-    return future.result()
+def _finished(futures: list[Future[Any]]) -> Iterator[int]:
+    """Count the runs as they end, and raise the error of any that fails."""
+    for done, future in enumerate(futures):
+        while not wait([future], timeout=0.1).done:  # on Windows, one long wait would not hear Ctrl-C
+            if done:
+                yield done
+        future.result()
+        yield done + 1
 
 
 def _regret(run: Run) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """`train`: one run, from start to finish."""
 
+import time
+from collections.abc import Iterable
 from typing import Any
 
 import gymnasium as gym
@@ -31,15 +33,17 @@ def train(learner: Learner, env: gym.Env, *, episodes: int = 100_000, seed: int 
       compiled=True           False steps the real environment, in plain Python
     """
     training = Training(make_plan(learner, task_of(env), episodes, settings), seed)
-    bursts = training.play(training.plan.episodes)
-    next(bursts, None)  # may have to compile, which is no reason for a progress bar
-    if training.done < training.plan.episodes:
-        with progress_bar(training.plan.episodes, " episodes") as bar:
-            for _ in bursts:
-                bar.update(training.done - bar.n)
+    total = training.plan.episodes
+    show_progress((training.done for _ in training.play(total)), total, " episodes")
     return training.result()
 
 
-def progress_bar(total: int, unit: str) -> tqdm:
-    """A bar that appears only if the wait is long."""
-    return tqdm(total=total, unit=unit, unit_scale=total > 9999, delay=4, leave=False)
+def show_progress(counts: Iterable[int], total: int, unit: str) -> None:
+    """Run through a job's progress reports. A bar appears after 4 seconds, if over 10 more are to come."""
+    began, reports = time.perf_counter(), iter(counts)
+    for done in reports:
+        elapsed = time.perf_counter() - began
+        if elapsed > 4 and elapsed * (total - done) > 10 * done:
+            with tqdm(total=total, initial=done, unit=unit, unit_scale=total > 9999, leave=False) as bar:
+                for later in reports:
+                    bar.update(later - bar.n)
