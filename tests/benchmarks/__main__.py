@@ -14,7 +14,7 @@ sys.path[0] = str(Path(__file__).parents[1])
 from benchmarks import course, package  # noqa: E402  # needs the path above
 
 SECTIONS = [package.learners, package.tasks, package.accuracy, package.sweeps, package.slider, package.functions]
-SECTIONS += [course.lessons, course.starts]
+SECTIONS += [course.lessons, course.starts, package.profiles]
 by_name = {section.__name__: section for section in SECTIONS}
 
 if unknown := set(sys.argv[1:]) - set(by_name):

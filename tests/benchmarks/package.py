@@ -103,6 +103,27 @@ def sweeps():
         yield f"{seeds} runs of {episodes:,} hands", ms(alone), ms(together), f"{alone / together:.2f}x"
 
 
+def profiles():
+    def deal():
+        for _ in range(5_000):
+            state, done = ENV.reset()[0], False
+            while not done:
+                state, _, done, _, _ = ENV.step(int(state[0] < 15))
+
+    def sweep_time(checkpoints):
+        with ThreadPoolExecutor(1) as one:
+            return seconds(
+                partial(bl.sweep, bl.sarsa, ENV, episodes=10_000, seeds=50, checkpoints=checkpoints, executor=one)
+            )
+
+    uncompiled = partial(bl.train, bl.mc_control, ENV, episodes=5_000, compiled=False)
+    yield "Work", "Time"
+    yield "A hand of Gymnasium's Blackjack, with no learning", f"{seconds(deal, 7) / 5_000 * 1e6:.0f} µs"
+    yield "A hand of the tutorial loop", f"{1e6 / tutorial_rate():.0f} µs"
+    yield "A hand of `mc_control` with `compiled=False`", f"{seconds(uncompiled, 7) / 5_000 * 1e6:.0f} µs"
+    yield "Grading one checkpoint of a sweep", ms((sweep_time(21) - sweep_time(1)) / 1_000)
+
+
 def interrupt_delay():
     sent = []
     threading.Timer(0.5, lambda: (sent.append(time.perf_counter()), _thread.interrupt_main())).start()
