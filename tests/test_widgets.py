@@ -100,6 +100,14 @@ def test_a_long_run_shows_progress_and_yields_to_the_next_move(env):
     assert one.progress.layout.visibility == "hidden"
 
 
+def test_two_explorers_can_share_a_real_environment(env):
+    explorers = [bl.explore(bl.sarsa, env, compiled=False) for _ in range(2)]
+    for explorer in explorers:
+        explorer.controls["episodes"].value = 5_000
+    alone = bl.train(bl.sarsa, env, episodes=5_000, compiled=False, seed=0)
+    assert all(np.array_equal(explorer.run.q, alone.q) for explorer in explorers)
+
+
 def test_an_error_shows_in_the_widget_as_text(env):
     def fragile(threshold):
         if threshold == 13:

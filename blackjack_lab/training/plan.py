@@ -1,5 +1,6 @@
 """Checks the arguments of a run, all before any training starts."""
 
+import copy
 import inspect
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -49,6 +50,10 @@ class Plan:
     dials: np.ndarray  # the agent's dials in each stage
     policy: np.ndarray  # in rows; empty if there is none
     behaviour: np.ndarray
+
+    def with_own_env(self) -> "Plan":
+        """For runs that may overlap: if they shared an environment, they would deal each other's cards."""
+        return self if self.model else replace(self, task=replace(self.task, env=copy.deepcopy(self.task.env)))
 
 
 def understands(learner: Learner, setting: str) -> bool:

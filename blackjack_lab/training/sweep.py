@@ -1,12 +1,10 @@
 """`sweep` and `leaderboard`: many runs, graded as they go."""
 
-import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -116,9 +114,7 @@ def _grades(run: Run) -> dict[str, float]:
 def _curve(
     plan: Plan, seed: int, stops: list[int], measure: Measure | None, called_off: threading.Event | None
 ) -> list[dict[str, Any]]:
-    if plan.model is None:  # runs that share an environment would deal each other's cards
-        plan = replace(plan, task=replace(plan.task, env=copy.deepcopy(plan.task.env)))
-    training, rows = Training(plan, seed), []
+    training, rows = Training(plan.with_own_env(), seed), []
     done, earned = 0, 0.0
     for stop in stops:
         for _ in training.play(stop):

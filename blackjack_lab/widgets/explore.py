@@ -98,7 +98,7 @@ class Explorer(Live):
         if last is None or last[0] != key:
             learner, episodes, frame = values.pop("learner", self._learner), values.pop("episodes"), values.pop("play")
             settings = {name: value for name, value in (self._settings | values).items() if understands(learner, name)}
-            training = Training(make_plan(learner, self._task, episodes, settings), key[1])
+            training = Training(make_plan(learner, self._task, episodes, settings).with_own_env(), key[1])
             first = min(10, episodes // 10 + 1)
             stop = min(round(first * (episodes / first) ** (frame / FRAMES)), episodes)
             for _ in training.play(stop):
