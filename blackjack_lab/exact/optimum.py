@@ -5,14 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from blackjack_lab.exact.evaluation import NO_VALUE, action_values, state_values
-from blackjack_lab.model.mdp import Model
+from blackjack_lab.model.mdp import Model, share
 
 ROUNDING = 1e-11  # exact values this close count as a tie
-
-
-def share(chosen: np.ndarray) -> np.ndarray:
-    """The policy that picks evenly among each state's chosen actions."""
-    return chosen / chosen.sum(axis=1, keepdims=True)
 
 
 def best_actions(q: np.ndarray, allowed: np.ndarray, tolerance: float = ROUNDING) -> np.ndarray:

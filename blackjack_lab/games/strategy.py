@@ -8,6 +8,7 @@ import pandas as pd
 from blackjack_lab.games.cards import DOUBLE, HIT, SPLIT, STICK, SURRENDER
 from blackjack_lab.games.casino import CLOSED, DRAWN, PAIR
 from blackjack_lab.games.task import Task
+from blackjack_lab.model.mdp import share
 
 HARD = [str(total) for total in range(4, 22)]
 SOFT = [f"A,{card}" for card in range(2, 11)]
@@ -100,8 +101,8 @@ def play_chart(task: Task, chart: pd.DataFrame) -> np.ndarray:
     codes = np.append(codes_of(chart), "H")
     if not (task.rules and task.rules.double_after_split):
         codes[codes == "Ph"] = "H"
-    policy = task.legal / task.legal.sum(axis=1, keepdims=True)
-    policy[hands.row] = hands.legal / hands.legal.sum(axis=1, keepdims=True)
+    policy = share(task.legal)
+    policy[hands.row] = share(hands.legal)
     undecided = codes[hands.cell] != ""
     for cell in hands.cell, hands.total_cell:
         for code, actions in CODES.items():

@@ -89,6 +89,11 @@ def build_model(n_actions: int, start: np.ndarray, positions: np.ndarray, outcom
     )
 
 
+def share(chosen: np.ndarray) -> np.ndarray:
+    """The policy that picks evenly among each state's chosen actions."""
+    return chosen / chosen.sum(axis=1, keepdims=True)
+
+
 def spread(links: sparse.csr_array, marked: np.ndarray) -> np.ndarray:
     """Keep marking each state i that has an entry links[i, j] to a marked state j."""
     while True:

@@ -8,14 +8,14 @@ import numpy as np
 
 from blackjack_lab import arguments
 from blackjack_lab.training.in_progress import check_seed
-from blackjack_lab.training.plan import check_learner
+from blackjack_lab.training.plan import check_learner, check_learners
 
 MAX_ROWS = 1_000_000
 
 
 def entries_of(learners: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
     if not isinstance(learners, Mapping):
-        listed = [check_learner(one) for one in (learners if isinstance(learners, list | tuple) else [learners])]
+        listed = check_learners(learners)
         learners = {learner.__name__: learner for learner in listed}
         if len(learners) < len(listed):
             raise ValueError("two of the learners have the same name; label them with a dict, {label: learner}")

@@ -9,9 +9,10 @@ import numba
 import numpy as np
 
 from blackjack_lab import arguments, learners
-from blackjack_lab.exact.optimum import best_actions, share
+from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.tables import Rows
 from blackjack_lab.learners.agent import Agent
+from blackjack_lab.model.mdp import share
 from blackjack_lab.model.sampler import TOTAL_STEPS, make_sampler
 from blackjack_lab.training import own_learner
 from blackjack_lab.training.guard import guarded

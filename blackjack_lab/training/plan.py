@@ -12,7 +12,7 @@ from blackjack_lab import arguments, learners
 from blackjack_lab.exact.tables import policy_rows
 from blackjack_lab.games.task import Task
 from blackjack_lab.learners.agent import Learner
-from blackjack_lab.model.mdp import Model
+from blackjack_lab.model.mdp import Model, share
 from blackjack_lab.training.schedules import Harmonic, by_stage, stage_starts
 
 MAX_EPISODES = 10_000_000_000
@@ -61,11 +61,25 @@ def understands(learner: Learner, setting: str) -> bool:
     return setting not in SPECIAL or setting in learners.SETTINGS.get(learner, SPECIAL)
 
 
+def settings_for(learner: Learner, among: list[Learner], settings: dict[str, Any]) -> dict[str, Any]:
+    """One learner's part of the settings that several share. One that nobody uses is kept, for make_plan to refuse."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if understands(learner, name) or not any(understands(other, name) for other in among)
+    }
+
+
 def check_learner(learner: Any) -> Learner:
     if not inspect.isfunction(learner):
         raise TypeError(f"learner must be a function such as bl.sarsa, not {arguments.describe(learner)}")
     arguments.takes("learner", learner, "world", "agent")
     return learner
+
+
+def check_learners(given: Any) -> list[Learner]:
+    """One learner, or a list of them, as a list."""
+    return [check_learner(one) for one in (given if isinstance(given, list | tuple) else [given])]
 
 
 def check_names(given: dict[str, Any], also: list[str]) -> None:
@@ -133,7 +147,7 @@ def _policies(learner: Learner, task: Task, settings: dict[str, Any]) -> tuple[n
         behaviour = policy_rows(task, settings["behaviour"], "behaviour")
     elif len(policy) and learner is learners.off_policy_mc:  # play the target, softened
         epsilon = arguments.number("epsilon", settings["epsilon"], 0, 1)
-        behaviour = (1 - epsilon) * policy + epsilon * task.legal / task.legal.sum(axis=1, keepdims=True)
+        behaviour = (1 - epsilon) * policy + epsilon * share(task.legal)
     if len(policy) and ((policy > 0) & (behaviour == 0)).any():
         raise ValueError("behaviour must sometimes take every action that policy takes, or some returns are never seen")
     return np.ascontiguousarray(policy), np.ascontiguousarray(behaviour)

@@ -17,7 +17,7 @@ from blackjack_lab import arguments
 from blackjack_lab.games.task import task_of
 from blackjack_lab.training.choices import MAX_ROWS, combinations, entries_of, seeds_of, stops_of
 from blackjack_lab.training.in_progress import Training
-from blackjack_lab.training.plan import Plan, check_names, make_plan, understands
+from blackjack_lab.training.plan import Plan, check_names, make_plan, settings_for
 from blackjack_lab.training.run import Run
 from blackjack_lab.training.train import show_progress
 
@@ -50,11 +50,9 @@ def sweep(
         raise TypeError(f"executor must be a concurrent.futures executor, not {arguments.describe(executor)}")
     if measure is not None and not callable(measure):
         raise TypeError(f"measure must be a function of a run, not {arguments.describe(measure)}")
-    plans = []
+    plans, everyone = [], [learner for learner, _ in entries.values()]
     for label, (learner, own) in entries.items():
-        # A setting that nobody uses is passed on, so that make_plan refuses it.
-        unused = {name for name in settings if not any(understands(other, name) for other, _ in entries.values())}
-        shared = {k: v for k, v in settings.items() if k not in own and (understands(learner, k) or k in unused)}
+        shared = {name: value for name, value in settings_for(learner, everyone, settings).items() if name not in own}
         for columns, chosen in combinations(shared):
             plans.append(({"learner": label} | columns, make_plan(learner, task, episodes, chosen | own)))
 

@@ -10,7 +10,7 @@ from blackjack_lab import arguments, learners
 from blackjack_lab.games.task import Task, task_of
 from blackjack_lab.plots.views import VIEWS, draw
 from blackjack_lab.training.in_progress import Training, check_seed
-from blackjack_lab.training.plan import DEFAULTS, check_learner, make_plan, understands
+from blackjack_lab.training.plan import DEFAULTS, check_learners, make_plan, settings_for, understands
 from blackjack_lab.training.run import Run
 from blackjack_lab.training.schedules import Harmonic
 from blackjack_lab.widgets.live import Job, Live, slider, slider_look
@@ -38,16 +38,15 @@ def explore(
     The arguments are those of `train`, and set where the sliders start.
     """
     task = task_of(env)
-    listed = [check_learner(one) for one in (learner if isinstance(learner, list | tuple) else [learner])]
+    listed = check_learners(learner)
     if not listed:
         raise ValueError("learner must be a learner, or a list of at least one")
     if episodes is None:
         episodes = 500_000 if task.is_cards and task.known_model and settings.get("compiled", True) else 500
     if not task.is_cards and all(understands(one, "alpha") for one in listed):
         settings.setdefault("alpha", 0.1)  # 1/N takes ages to carry a reward along a long episode
-    unused = {name for name in settings if not any(understands(one, name) for one in listed)}
     for one in listed:  # refuse bad arguments here, in the cell
-        plan = make_plan(one, task, episodes, {k: v for k, v in settings.items() if understands(one, k) or k in unused})
+        plan = make_plan(one, task, episodes, settings_for(one, listed, settings))
     view = arguments.one_of("view", view or ("values" if len(plan.policy) else "policy"), VIEWS)
     return Explorer(listed, task, plan.episodes, check_seed(seed), view, settings)
 

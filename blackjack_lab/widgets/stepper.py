@@ -13,7 +13,7 @@ from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import task_of
 from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
 from blackjack_lab.training.in_progress import Training
-from blackjack_lab.training.plan import check_learner, make_plan
+from blackjack_lab.training.plan import check_learners, make_plan
 from blackjack_lab.training.replay import Step, Update, replay
 from blackjack_lab.widgets.felt import felt
 from blackjack_lab.widgets.live import Panel, row_of
@@ -30,7 +30,7 @@ def step_through(
 
     All start from the table that the first has after `episodes`. The step size is 0.1 unless you say.
     """
-    listed = [check_learner(one) for one in (learners if isinstance(learners, list | tuple) else [learners])]
+    listed = check_learners(learners)
     task = task_of(env)
     if not task.is_cards or task.rules or not listed:
         raise ValueError("step_through needs at least one learner, and env must be Blackjack-v1")
