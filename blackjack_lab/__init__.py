@@ -6,7 +6,7 @@ from blackjack_lab.charts.grading import grade
 from blackjack_lab.exact.solution import Solution, evaluate, solve
 from blackjack_lab.exercises.checker import check
 from blackjack_lab.exercises.help import hint, solution
-from blackjack_lab.games.tables import TableEnv
+from blackjack_lab.games.table_env import TableEnv
 from blackjack_lab.learners.agent import Agent, World
 from blackjack_lab.learners.monte_carlo import mc_control, mc_prediction, off_policy_mc, play_episode
 from blackjack_lab.learners.multi_step import n_step_sarsa, sarsa_lambda
@@ -20,9 +20,9 @@ from blackjack_lab.training.sweep import leaderboard, sweep
 from blackjack_lab.training.train import train
 from blackjack_lab.widgets.explore import explore
 from blackjack_lab.widgets.live import slide
+from blackjack_lab.widgets.play import play
 from blackjack_lab.widgets.source import show
 from blackjack_lab.widgets.stepper import step_through
-from blackjack_lab.widgets.table import play
 
 __all__ = [
     "Agent",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from blackjack_lab import arguments
 from blackjack_lab.exact.optimum import best_actions
-from blackjack_lab.exact.tables import Rows, Tables
+from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.games.cards import HIT, SPLIT, STICK, SURRENDER
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, PAIRS, ROWS, Lookup, lookup, make_chart
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from blackjack_lab.charts.convert import chart_codes, shown_rows
 from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.exact.solution import evaluate, optimum
-from blackjack_lab.exact.tables import Tables
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, Lookup, codes_of, lookup
 from blackjack_lab.games.task import task_of
 

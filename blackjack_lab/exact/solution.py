@@ -10,7 +10,8 @@ import numpy as np
 from blackjack_lab import arguments
 from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
 from blackjack_lab.exact.optimum import optimal_policy
-from blackjack_lab.exact.tables import Rows, Tables, policy_rows
+from blackjack_lab.exact.policies import policy_rows
+from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.games.task import Task, task_of
 from blackjack_lab.model.mdp import Model
 

@@ -16,7 +16,7 @@ from blackjack_lab import arguments
 from blackjack_lab.exercises import EXERCISES
 from blackjack_lab.exercises.exercise import Exercise, Mistake
 from blackjack_lab.exercises.key import attempt, load_key, rounded
-from blackjack_lab.training.guard import guarded
+from blackjack_lab.guard import guarded
 
 COLOURS = {"passed": "#009E73", "not started": "#888888", "failed": "#D55E00"}
 

@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from blackjack_lab.games.tables import TableEnv
-from blackjack_lab.games.task import task_of
+from blackjack_lab.games.table_env import TableEnv
 from blackjack_lab.learners.agent import Agent
 from blackjack_lab.learners.one_step import q_learning
-from blackjack_lab.training.in_progress import make_agent
-from blackjack_lab.training.plan import make_plan
+from blackjack_lab.training import start
 
 
 class Corridor:
@@ -75,6 +73,6 @@ class ScriptedAgent(Agent):
 
 def scripted_agent(q: list[list[float]], actions: list[int], gamma: float) -> ScriptedAgent:
     P = {state: {action: [(1.0, 0, 0.0, True)] for action in (0, 1)} for state in range(len(q))}
-    task = task_of(TableEnv(P, start=[1 / len(q)] * len(q)))
-    agent = make_agent(make_plan(q_learning, task, 1, {"alpha": 0.1, "gamma": gamma, "max_steps": 10}), seed=0)
+    env = TableEnv(P, start=[1 / len(q)] * len(q))
+    agent = start(q_learning, env, seed=0, alpha=0.1, gamma=gamma, max_steps=10).agent
     return ScriptedAgent(*agent._replace(q=np.array(q), behaviour=np.eye(2)[actions]))

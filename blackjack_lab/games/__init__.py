@@ -3,6 +3,6 @@
 import gymnasium as gym
 
 gym.register("blackjack_lab/Casino-v0", "blackjack_lab.games.casino:CasinoEnv")
-gym.register("blackjack_lab/RandomWalk-v0", "blackjack_lab.games.tables:RandomWalk")
-gym.register("blackjack_lab/WindyGridworld-v0", "blackjack_lab.games.tables:WindyGridworld")
-gym.register("blackjack_lab/MaximisationBias-v0", "blackjack_lab.games.tables:MaximisationBias")
+gym.register("blackjack_lab/RandomWalk-v0", "blackjack_lab.games.textbook:RandomWalk")
+gym.register("blackjack_lab/WindyGridworld-v0", "blackjack_lab.games.textbook:WindyGridworld")
+gym.register("blackjack_lab/MaximisationBias-v0", "blackjack_lab.games.textbook:MaximisationBias")

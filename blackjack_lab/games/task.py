@@ -11,7 +11,7 @@ from gymnasium import wrappers
 from gymnasium.envs import toy_text
 
 from blackjack_lab import arguments
-from blackjack_lab.games import tables
+from blackjack_lab.games import table_env, textbook
 from blackjack_lab.games.blackjack import blackjack_model
 from blackjack_lab.games.casino import CasinoEnv, Rules
 from blackjack_lab.games.casino_model import casino_model
@@ -22,7 +22,7 @@ from blackjack_lab.model.spaces import Spaces, name_of
 HARMLESS = wrappers.OrderEnforcing, wrappers.PassiveEnvChecker, wrappers.TimeLimit, wrappers.RecordEpisodeStatistics
 TABLE_GAMES = (
     *(toy_text.CliffWalkingEnv, toy_text.FrozenLakeEnv, toy_text.TaxiEnv),
-    *(tables.TableEnv, tables.RandomWalk, tables.WindyGridworld, tables.MaximisationBias),
+    *(table_env.TableEnv, textbook.RandomWalk, textbook.WindyGridworld, textbook.MaximisationBias),
 )
 GYMNASIUM_DECK = [*range(1, 10), 10, 10, 10, 10]
 
@@ -145,4 +145,4 @@ _casino = lru_cache(maxsize=2)(casino_model)
 
 @lru_cache(maxsize=8)
 def _table(content: bytes) -> Model:
-    return tables.table_model(*pickle.loads(content))
+    return table_env.table_model(*pickle.loads(content))

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.envs import toy_text
 
 from blackjack_lab.charts.convert import shown_rows
-from blackjack_lab.games import tables
+from blackjack_lab.games import textbook
 from blackjack_lab.games.strategy import COLUMNS, HARD, PAIRS, ROWS, SOFT, Lookup
 from blackjack_lab.games.task import Task
 from blackjack_lab.model.spaces import Spaces
@@ -59,7 +59,7 @@ def grid_board(task: Task) -> Board:
     if isinstance(game, toy_text.CliffWalkingEnv):
         notes = {36: "start", 47: "goal"} | dict.fromkeys(range(37, 47), "cliff")
         return Board([Panel("", states.reshape(4, 12))], rows, list("↑→↓←"), notes)
-    if isinstance(game, tables.WindyGridworld):
+    if isinstance(game, textbook.WindyGridworld):
         panel = Panel("Wind, blowing upwards", states.reshape(game.shape), [], [str(wind) for wind in game.wind])
         return Board([panel], rows, list("↑→↓←"), {30: "start", game.goal: "goal"})
     if isinstance(game, toy_text.FrozenLakeEnv):
@@ -69,7 +69,7 @@ def grid_board(task: Task) -> Board:
         return Board([Panel("", states.reshape(lake.shape))], rows, list("←↓→↑"), notes)
     if isinstance(game, toy_text.TaxiEnv):
         return _taxi_board(game, rows)
-    if isinstance(game, tables.RandomWalk) and len(states) <= 27:
+    if isinstance(game, textbook.RandomWalk) and len(states) <= 27:
         panel = Panel("State", states[None, :], [], ["", *map(str, states[1:-1]), ""])
         return Board([panel], rows, [""], {0: "end", len(states) - 1: "end"})
 

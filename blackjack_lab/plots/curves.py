@@ -6,7 +6,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from blackjack_lab import arguments
 from blackjack_lab.plots.figure import PALETTE, Picture
-from blackjack_lab.training.plan import DEFAULTS
+from blackjack_lab.training import SETTING_NAMES
 
 AXIS_LABELS = {
     "regret": "exact regret of the greedy policy",
@@ -40,7 +40,7 @@ def plot_curves(
     if x not in ("episodes", "steps"):
         table = table[table["episodes"] == table["episodes"].max()]
 
-    varied = [name for name in DEFAULTS if name in table and name != x and table[name].nunique() > 1]
+    varied = [name for name in SETTING_NAMES if name in table and name != x and table[name].nunique() > 1]
     named = table["learner"].nunique() > 1 or not varied
     lines = [
         ", ".join(

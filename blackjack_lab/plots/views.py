@@ -13,14 +13,14 @@ from matplotlib.colors import to_rgba
 from blackjack_lab import arguments
 from blackjack_lab.charts.grading import cell_costs, loss_per_visit, mark
 from blackjack_lab.exact.optimum import best_actions
+from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.exact.solution import Solution, evaluate, optimum
-from blackjack_lab.exact.tables import Rows, Tables
 from blackjack_lab.games.strategy import codes_of, lookup
 from blackjack_lab.games.task import task_of
 from blackjack_lab.plots.boards import Board, card_board, grid_board
 from blackjack_lab.plots.figure import Picture
 from blackjack_lab.plots.sheet import BLANK, Paint, draw_sheet
-from blackjack_lab.training.run import Run
+from blackjack_lab.training import Run
 
 VIEWS = {
     "policy": "Policy",

@@ -10,12 +10,12 @@ import numpy as np
 
 from blackjack_lab import arguments, learners
 from blackjack_lab.exact.optimum import best_actions
-from blackjack_lab.exact.tables import Rows
+from blackjack_lab.exact.result import Rows
+from blackjack_lab.guard import guarded
 from blackjack_lab.learners.agent import Agent
 from blackjack_lab.model.mdp import share
 from blackjack_lab.model.sampler import TOTAL_STEPS, make_sampler
 from blackjack_lab.training import own_learner
-from blackjack_lab.training.guard import guarded
 from blackjack_lab.training.loop import compiled_loop, episode_loop
 from blackjack_lab.training.plan import Plan
 from blackjack_lab.training.run import Run

@@ -11,8 +11,8 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from blackjack_lab.guard import guarded, is_helper, outside_names
 from blackjack_lab.learners.agent import Learner
-from blackjack_lab.training.guard import guarded, is_helper, outside_names
 from blackjack_lab.training.loop import episode_loop
 from blackjack_lab.training.plan import Plan
 

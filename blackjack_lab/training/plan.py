@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from blackjack_lab import arguments, learners
-from blackjack_lab.exact.tables import policy_rows
+from blackjack_lab.exact.policies import policy_rows
 from blackjack_lab.games.task import Task
 from blackjack_lab.learners.agent import Learner
 from blackjack_lab.model.mdp import Model, share

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from blackjack_lab.exact.evaluation import state_values
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.exact.solution import expected_return, judge, optimum
-from blackjack_lab.exact.tables import Tables
 
 
 @dataclass(eq=False, repr=False)

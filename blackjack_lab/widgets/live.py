@@ -13,7 +13,7 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from blackjack_lab import arguments
-from blackjack_lab.exact.tables import Tables
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.plots.figure import Picture, to_png
 from blackjack_lab.plots.views import plot_policy
 

@@ -14,9 +14,9 @@ from blackjack_lab.games.task import task_of
 from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
 from blackjack_lab.training.in_progress import Training
 from blackjack_lab.training.plan import check_learners, make_plan
-from blackjack_lab.training.replay import Step, Update, replay
 from blackjack_lab.widgets.felt import felt
 from blackjack_lab.widgets.live import Panel, row_of
+from blackjack_lab.widgets.replay import Step, Update, replay
 
 SIDE_BY_SIDE = "display:flex;flex-wrap:wrap;gap:8px;margin-top:8px;max-width:892px;font:15px/1.45 sans-serif"
 SHEET = "flex:1 1 380px;background:#FFF;color:#1A1A1A;border:1px solid #BBB;border-radius:8px;padding:8px 12px"

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from blackjack_lab.guard import guarded
 from blackjack_lab.learners.agent import Agent, Learner
-from blackjack_lab.training.guard import guarded
 
 
 class Step(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from blackjack_lab.exact.solution import optimum
 from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import Task, task_of
-from blackjack_lab.training.in_progress import check_seed
+from blackjack_lab.training import check_seed
 from blackjack_lab.widgets.felt import felt, hands_of
 from blackjack_lab.widgets.live import Panel, row_of
 

@@ -1,51 +1,14 @@
-"""What learned and exact results have in common: tables that an observation indexes."""
+"""Reads the forms in which a policy may be given."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from blackjack_lab import arguments
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.games.strategy import play_chart
 from blackjack_lab.games.task import Task
-
-
-class Rows(NamedTuple):
-    """The tables in the compact form that the package works with: see `Task`."""
-
-    q: np.ndarray
-    v: np.ndarray
-    policy: np.ndarray
-    seen: np.ndarray  # false where nothing is known
-
-
-@dataclass(eq=False, repr=False)
-class Tables:
-    task: Task
-    gamma: float
-    rows: Rows
-
-    @cached_property
-    def q(self) -> np.ndarray:
-        """Action values. An illegal action has minus infinity; an observation that never occurs, 0."""
-        return self._unfold(self.rows.q)
-
-    @cached_property
-    def v(self) -> np.ndarray:
-        """State values."""
-        return self._unfold(self.rows.v)
-
-    @cached_property
-    def policy(self) -> np.ndarray:
-        """Action probabilities."""
-        return self._unfold(self.rows.policy, 1 / self.task.spaces.n_actions)
-
-    def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
-        full = self.task.unfold(table, elsewhere)
-        full.flags.writeable = False  # an edit would not reach the plots and grades: edit a .copy()
-        return full
 
 
 def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
