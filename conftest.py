@@ -2,9 +2,21 @@
 
 import os
 
+import pytest
+
 # A progress bar appears only when a machine is slow, so it must not count as a lesson's output.
 os.environ["TQDM_DISABLE"] = "1"
 
 
 def pytest_addoption(parser):
     parser.addoption("--installs", action="store_true", help="also build and install the package in new environments")
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --slow, as it does in CI")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("pass --slow")

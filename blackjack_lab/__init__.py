@@ -66,3 +66,14 @@ __all__ = [
     "use_style",
     "write_chart",
 ]
+
+
+def __getattr__(name: str) -> object:
+    import importlib
+
+    homes = {"from_q": "exact.from_q", "simulate": "training.simulate", "fast": "games.fast"}
+    homes |= {"record": "diagnosis.record", "diagnose": "diagnosis.diagnose"}
+    homes |= {"Exercise": "exercises.exercise", "Mistake": "exercises.exercise"}
+    if name not in homes:
+        raise AttributeError(f"module 'blackjack_lab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"blackjack_lab.{homes[name]}"), name)
