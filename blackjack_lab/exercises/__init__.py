@@ -1,5 +1,11 @@
-"""The lessons' exercises: their cases, hints and known mistakes. The solutions are not kept here."""
+"""The engine that checks exercises. The exercises themselves are in notebooks/exercises/."""
 
-from blackjack_lab.exercises import beyond, foundations, temporal
+from typing import Any
 
-EXERCISES = {exercise.name: exercise for module in (foundations, temporal, beyond) for exercise in module.EXERCISES}
+
+def __getattr__(name: str) -> Any:
+    if name != "EXERCISES":
+        raise AttributeError(name)
+    from blackjack_lab.exercises.catalogue import PACKAGED, catalogue
+
+    return {name: one for name, one in catalogue(PACKAGED).exercises.items() if one.notebook < "15"}

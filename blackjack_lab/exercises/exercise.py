@@ -1,90 +1,79 @@
-"""What an exercise is made of, and how an answer to it is read."""
+"""What an exercise is made of. docs/teaching.md shows how to write one."""
 
+import ast
 import copy
-import math
 import random
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from operator import attrgetter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
+from blackjack_lab import arguments
 
 Case = tuple[Any, ...]
+Function = Callable[..., Any]
 RANDOM_CASES = 12
 
 
 class Mistake(NamedTuple):
+    """`imitate(solution, *case)` answers as a student with this mistake would. A judge's mistakes need none."""
+
     name: str
     why: str
-    # Takes the solution and a case, and answers as a student with this mistake would.
-    imitate: Callable[..., Any]
+    imitate: Any = None
 
 
 @dataclass(frozen=True)
 class Exercise:
-    lesson: int
+    """Checked either on `cases` and `draw`, against its solution, or on its behaviour, by `judge`."""
+
     signature: str  # "name(first, second)"
-    fixed: list[Case]
-    draw: Callable[[random.Random], Case]
-    hints: list[str]
-    mistakes: list[Mistake] = field(default_factory=list)
-    changes: str = ""  # the argument that is updated in place, if any
+    cases: Sequence[Case] = ()
+    draw: Callable[[random.Random], Case] | None = None
+    hints: Sequence[str] = ()
+    mistakes: Sequence[Mistake] = ()
+    points: float = 1
+    changes: str = ""  # the arguments that are updated in place, if any: "q, counts"
     tolerance: float = 1e-7
+    judge: Callable[[Any, random.Random], bool | str | Mistake] | None = None
+    seconds: float = 30  # of processor time, so that a busy machine fails nobody
+    file: Path = Path()  # filled in when the file is read
+
+    def __post_init__(self) -> None:
+        arguments.number(f"points of {self.name}", self.points, 0, 1000)
+        if bool(self.judge) == bool(self.cases or self.draw):
+            raise ValueError(f"{self.name} needs cases (or draw), or else a judge")
+        if isinstance(self.hints, str):
+            raise TypeError(f"the hints of {self.name} must be a list")
+        if not self.judge and not all(callable(mistake.imitate) for mistake in self.mistakes):
+            raise TypeError(f"each mistake of {self.name} needs a function that imitates it")
 
     @property
     def name(self) -> str:
-        return self.signature.partition("(")[0]
+        return self.signature.partition("(")[0].strip()
+
+    @property
+    def notebook(self) -> str:
+        """The lesson or assignment that it belongs to, such as "05_mc_control"."""
+        return self.file.stem
+
+    @property
+    def lesson(self) -> int:
+        return int(self.notebook[:2])
 
     @property
     def parameters(self) -> list[str]:
-        return self.signature.partition("(")[2].rstrip(")").split(", ")
+        definition: Any = ast.parse(f"def {self.signature}: pass").body[0]
+        return [parameter.arg for parameter in definition.args.args]
 
-    def cases(self) -> list[Case]:
-        """Fresh copies, the same every time: small fixed cases, then seeded random ones."""
-        chance = random.Random(self.name)
-        return copy.deepcopy(self.fixed) + [self.draw(chance) for _ in range(RANDOM_CASES)]
+    def chance(self, seed: int | None) -> random.Random:
+        return random.Random(self.name if seed is None else f"{self.name} {seed}")
 
-    def answer(self, function: Callable[..., Any], case: Case) -> Any:
-        """Call a function. A table may be updated in place or returned as a new one."""
-        if not self.changes:
-            return plain(function(*case))
-        name, *inside = self.changes.split(".")
-        table = case[self.parameters.index(name)]
-        table = attrgetter(*inside)(table) if inside else table
-        before = plain(table)
-        returned = function(*case)
-        if plain(table) != before or not isinstance(returned, tuple | type(table)):
-            return plain(table)
-        return plain(returned[0] if isinstance(returned, tuple) and returned else returned)
-
-    def same(self, one: Any, other: Any) -> bool:
-        if isinstance(one, dict) and isinstance(other, dict):
-            return one.keys() == other.keys() and all(self.same(one[key], other[key]) for key in one)
-        if isinstance(one, list) and isinstance(other, list):
-            return len(one) == len(other) and all(map(self.same, one, other))
-        if isinstance(one, int | float) and isinstance(other, int | float):
-            return math.isclose(one, other, rel_tol=self.tolerance, abs_tol=self.tolerance)
-        return bool(one == other)
-
-
-def plain(value: Any) -> Any:
-    """Strip an answer of its types, so that a tuple, a list and an array can all be right."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(plain(key)): plain(entry) for key, entry in value.items()}
-    if value is None or isinstance(value, int | float | str):
-        return value
-    if isinstance(value, Iterable):
-        return [plain(entry) for entry, _ in zip(value, range(10_000), strict=False)]
-    return float(value) if hasattr(value, "__float__") else repr(value)
-
-
-def numbers(chance: random.Random, count: int, low: float = -1, high: float = 1) -> list[float]:
-    """Different numbers with two decimals, so that a case is easy to work by hand."""
-    return [n / 100 for n in chance.sample(range(round(low * 100), round(high * 100) + 1), count)]
-
-
-def discount(chance: random.Random) -> float:
-    return chance.choice([1.0, 0.9, 0.5])
+    def deal(self, seed: int | None = None) -> list[Case]:
+        """Fresh copies of the fixed cases, and then random ones: the same for the same seed."""
+        chance, count = self.chance(seed), len(self.parameters)
+        cases = [*self.cases, *(self.draw(chance) for _ in range(RANDOM_CASES) if self.draw)]
+        for case in cases:
+            if not isinstance(case, tuple) or len(case) != count:
+                raise ValueError(f"each case of {self.signature} must be a tuple of length {count}, not {case!r}")
+        return [copy.deepcopy(case) for case in cases]

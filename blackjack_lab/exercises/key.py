@@ -1,45 +1,40 @@
-"""The answer key: what the solution, and each known mistake, gives on each case.
+"""The answer key: what the solution, and then each known mistake, gives on each case.
 
-It is made from notebooks/solutions.py and kept as data, so checks work when the solutions are withheld.
+It is kept as data beside the exercises, so that checks work when the solutions are withheld.
 """
 
+import hashlib
 import json
-import warnings
-from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+import re
+from functools import partial
 from typing import Any
 
-from blackjack_lab.exercises.exercise import Case, Exercise
+from blackjack_lab.exercises.answers import answer, plain, same
+from blackjack_lab.exercises.exercise import Exercise, Function
 
-KEY_FILE = Path(__file__).with_name("answers.json")
-
-
-def attempt(exercise: Exercise, function: Callable[..., Any], case: Case) -> tuple[Any, BaseException | None]:
-    """A function's answer to a case. An exception is an answer too: some mistakes show that way."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return exercise.answer(function, case), None
-    except (Exception, SystemExit) as error:
-        return f"raises {type(error).__name__}", error
+Key = list[list[Any]]
 
 
-def make_key(exercise: Exercise, solution: Callable[..., Any]) -> list[list[Any]]:
-    """The solution's answers, and then each mistake's."""
-    functions: list[Any] = [solution, *(partial(mistake.imitate, solution) for mistake in exercise.mistakes)]
-    return [[rounded(attempt(exercise, function, case)[0], 10) for case in exercise.cases()] for function in functions]
+def fresh_key(exercise: Exercise, solution: Function, seed: int | None = None) -> Key:
+    for case in exercise.deal(seed):
+        if error := answer(exercise, solution, case)[1]:
+            raise ValueError(f"the solution to {exercise.name} raises {error!r} on {case!r}")
+    functions = [solution, *(partial(mistake.imitate, solution) for mistake in exercise.mistakes)]
+    return [[answer(exercise, function, case)[0] for case in exercise.deal(seed)] for function in functions]
 
 
-def rounded(value: Any, places: int) -> Any:
-    if isinstance(value, dict):
-        return {key: rounded(entry, places) for key, entry in value.items()}
-    if isinstance(value, list):
-        return [rounded(entry, places) for entry in value]
-    if isinstance(value, float):
-        return round(value, places) + 0.0 if abs(value) < float("inf") else "not finite"
-    return value
+def stored_key(exercise: Exercise, solution: Function | None) -> Key:
+    """The key beside an exercise, unless the exercise or its solution has changed since."""
+    file = exercise.file.with_suffix(".key.json")
+    stored = json.loads(file.read_bytes()).get(exercise.name, {}) if file.exists() else {}
+    if stored.get("for") == digest(exercise) and (
+        solution is None or same(stored["answers"], fresh_key(exercise, solution), exercise.tolerance)
+    ):
+        return stored["answers"]
+    raise ValueError(f'{file.name} is missing or out of date. To remake it: blackjack-lab key "{file.parents[1]}"')
 
 
-@cache
-def load_key() -> dict[str, list[list[Any]]]:
-    return json.loads(KEY_FILE.read_text(encoding="utf-8"))
+def digest(exercise: Exercise) -> str:
+    """A mark of all that a key depends on, apart from the solution."""
+    text = str(plain([exercise.deal(), exercise.changes, [mistake.name for mistake in exercise.mistakes]], 6))
+    return hashlib.sha256(re.sub(r"<\S+ object at \w+>| at 0x\w+", "", text).encode()).hexdigest()[:16]

@@ -1,0 +1,100 @@
+"""Checks for lesson 05. In a mistake's imitation, `right` is the solution."""
+
+from functools import partial
+
+import numpy as np
+
+from blackjack_lab import Exercise, Mistake
+
+from .shared import (
+    first_state_only,
+    max_from_zero,
+    numbers,
+    others_only,
+    own_reward_only,
+    wrong_sign,
+)
+
+ties_to_zero = partial(
+    Mistake,
+    "argmax always breaks ties to action 0",
+    "argmax returns the first of the best actions, so a fresh table would always stick. Ties share equally.",
+)
+
+
+def _tied_values(chance):
+    return np.array(chance.choices(numbers(chance, 3), k=chance.randint(2, 4)))
+
+
+def _mc_case(chance):
+    states = chance.sample(range(3), chance.randint(1, 3))
+    hand = [(state, chance.randint(0, 1), chance.randint(-1, 1)) for state in states]
+    counts = np.array([[chance.randint(1, 4) for _ in range(2)] for _ in range(3)])
+    return np.reshape(numbers(chance, 6), (3, 2)), counts, hand
+
+
+def _each_step_alone(right, q, counts, hand):
+    for step in hand:
+        right(q, counts, [step])
+
+
+EXERCISES = [
+    Exercise(
+        "greedy_policy(q)",
+        [(np.array([0.1, 0.4]),), (np.array([0.0, 0.0]),), (np.array([-0.5, -0.2]),)],
+        lambda chance: (_tied_values(chance),),
+        ["q == q.max() marks every best action.", "Divide the marks by how many there are."],
+        [
+            ties_to_zero(lambda right, q: np.eye(len(q))[q.argmax()]),
+            max_from_zero(lambda right, q: right(q) if max(q) >= 0 else np.eye(len(q))[0]),
+            max_from_zero(lambda right, q: right(q) if max(q) >= 0 else 0 * q),
+            Mistake("Ties do not share", "Probabilities must add up to 1.", lambda right, q: q == q.max()),
+        ],
+    ),
+    Exercise(
+        "epsilon_greedy_policy(q, epsilon)",
+        [
+            (np.array([0.4, 0.1]), 0.1),
+            (np.array([0.0, 0.0]), 0.1),
+            (np.array([-0.5, -0.2]), 0.2),
+            (np.array([0.1, 0.2, 0.3]), 1.0),
+        ],
+        lambda chance: (_tied_values(chance), *numbers(chance, 1, 0.05, 0.4)),
+        [
+            "Mix two policies: the greedy one, and the one that picks evenly among all actions.",
+            "(1 - epsilon) * greedy + epsilon / len(q).",
+        ],
+        [
+            others_only(lambda right, q, e: np.where(np.arange(len(q)) == q.argmax(), 1 - e, e / (len(q) - 1))),
+            others_only(
+                lambda right, q, e: np.where(
+                    q == q.max(), (1 - e * (q < q.max()).any()) * np.array(right(q, 0)), e / max((q < q.max()).sum(), 1)
+                )
+            ),
+            ties_to_zero(lambda right, q, e: right(np.eye(len(q))[q.argmax()], e)),
+            max_from_zero(lambda right, q, e: right(q if max(q) >= 0 else np.eye(len(q))[0], e)),
+        ],
+    ),
+    Exercise(
+        "learn_from_hand(q, counts, hand)",
+        [(np.zeros((2, 2)), np.zeros((2, 2), dtype=int), [(0, 1, 0), (1, 0, 1)])],
+        _mc_case,
+        [
+            "Go through reversed(hand), with G += reward.",
+            "Add 1 to the pair's count, and then move q[state, action] by (G - q[state, action]) / count.",
+        ],
+        [
+            first_state_only(
+                lambda right, q, counts, hand: right(q, counts, [(*hand[0][:2], sum(r for *_, r in hand))])
+            ),
+            own_reward_only(_each_step_alone),
+            Mistake(
+                "Dividing by the old count",
+                "Count this visit before you divide. A first return then replaces the starting value.",
+                lambda right, q, counts, hand: right(q, counts - 1, hand),
+            ),
+            wrong_sign(lambda right, q, counts, hand: right(q, -counts - 2, hand)),
+        ],
+        changes="q",
+    ),
+]

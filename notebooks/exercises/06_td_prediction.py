@@ -1,0 +1,75 @@
+"""Checks for lesson 06. In a mistake's imitation, `right` is the solution."""
+
+import numpy as np
+
+from blackjack_lab import Exercise, Mistake
+
+from .shared import (
+    discount,
+    ends,
+    no_discount,
+    numbers,
+    past_the_end,
+    wrong_sign,
+)
+
+
+def _td_case(chance):
+    states = chance.choices(range(3), k=chance.randint(2, 4))
+    return np.array(numbers(chance, 3)), [(state, chance.randint(-1, 1)) for state in states], 0.5
+
+
+def _td_past_the_end(right, v, episode, alpha):
+    last, reward = episode[-1]
+    right(v, episode, alpha)
+    before = (v[last] - alpha * reward) / (1 - alpha)  # undo the last update
+    v[last] = before + alpha * reward
+
+
+def _td_as_monte_carlo(right, v, episode, alpha):
+    for t, (state, _) in enumerate(episode):
+        right(v, [(state, sum(reward for _, reward in episode[t:]))], alpha)
+
+
+EXERCISES = [
+    Exercise(
+        "td_update(value, reward, next_value, terminated, alpha, gamma)",
+        [(0.0, 0, 0.5, False, 0.1, 1.0), (0.5, -1, 0.5, True, 0.1, 1.0), (0.2, 1, 0.4, False, 0.5, 0.5)],
+        lambda chance: (
+            *numbers(chance, 1),
+            chance.randint(-1, 1),
+            *numbers(chance, 1),
+            ends(chance),
+            0.2,
+            discount(chance),
+        ),
+        [
+            "Work out the target first. It has two cases.",
+            "The target is reward + gamma * next_value, unless the episode has ended.",
+        ],
+        [
+            past_the_end(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, False, alpha, gamma)),
+            wrong_sign(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, ended, -alpha, gamma)),
+            no_discount(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, ended, alpha, 1)),
+        ],
+    ),
+    Exercise(
+        "td_episode(v, episode, alpha)",
+        [(np.array([0.0, 0.5]), [(0, 0), (1, -1)], 0.1)],
+        _td_case,
+        [
+            "Go forwards. The state after step t is episode[t + 1][0].",
+            "The last step has no next state, so its target is its reward.",
+        ],
+        [
+            past_the_end(_td_past_the_end),
+            wrong_sign(lambda right, v, episode, alpha: right(v, episode, -alpha)),
+            Mistake(
+                "That is Monte Carlo",
+                "TD's target is one reward plus the next state's estimate, not the whole return.",
+                _td_as_monte_carlo,
+            ),
+        ],
+        changes="v",
+    ),
+]

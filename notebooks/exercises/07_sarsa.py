@@ -1,0 +1,116 @@
+"""Checks for lesson 07. In a mistake's imitation, `right` is the solution."""
+
+from functools import partial
+
+import numpy as np
+
+from blackjack_lab import Exercise, Mistake
+
+from .scripted import Chooser, Corridor
+from .shared import (
+    best,
+    corridor,
+    discount,
+    ends,
+    no_discount,
+    numbers,
+    others_only,
+    past_the_end,
+    taken,
+    walk,
+    wrong_sign,
+)
+
+max_in_sarsa = partial(
+    Mistake,
+    "max in SARSA's target",
+    "That is Q-learning. SARSA uses the value of the action that will really be taken, good or bad.",
+)
+
+
+def _sarsa_case(chance):
+    rewards, actions = corridor(chance)
+    return Corridor(rewards), np.array([numbers(chance, 2) for _ in actions]), Chooser(actions), 0.1, discount(chance)
+
+
+EXERCISES = [
+    Exercise(
+        "sarsa_update(value, reward, next_q, next_action, terminated, alpha, gamma)",
+        [(0.5, -1, np.array([0.5, 0.2]), 0, True, 0.1, 1.0), (0.0, 0, np.array([0.4, -0.6]), 1, False, 0.1, 1.0)],
+        lambda chance: (
+            *numbers(chance, 1),
+            chance.randint(-1, 1),
+            np.array(numbers(chance, 2)),
+            chance.randint(0, 1),
+            ends(chance),
+            0.2,
+            discount(chance),
+        ),
+        [
+            "It is td_update, with one entry of next_q as the next value.",
+            "Which entry? The one for the action that will be played.",
+        ],
+        [
+            past_the_end(lambda right, v, r, q, a, ended, *rest: right(v, r, q, a, False, *rest)),
+            max_in_sarsa(lambda right, v, r, q, a, *rest: right(v, r, q, q.argmax(), *rest)),
+            wrong_sign(lambda right, v, *rest: 2 * v - right(v, *rest)),
+            no_discount(lambda right, *case: right(*case[:-1], 1)),
+        ],
+    ),
+    Exercise(
+        "legal_policy(q, legal, epsilon)",
+        [
+            (np.array([0.1, 0.3, 0.9]), np.array([True, True, False]), 0.1),
+            (np.array([-0.5, -0.2, 0.0]), np.array([True, True, False]), 0.2),
+        ],
+        lambda chance: (
+            np.array(numbers(chance, 4)),
+            np.array(chance.sample([True, True, False, chance.random() < 0.5], 4)),
+            0.3,
+        ),
+        [
+            "An illegal action gets 0, even when its entry in q is the largest.",
+            "np.where(legal, q, -np.inf) hides the illegal actions from argmax. Share ε among legal.sum() actions.",
+        ],
+        [
+            Mistake(
+                "The mask is ignored",
+                "An illegal action must have no chance at all.",
+                lambda right, q, legal, e: right(q, legal | True, e),
+            ),
+            Mistake(
+                "An illegal action is greedy",
+                "Look for the best action among the legal ones only.",
+                lambda right, q, legal, e: (1 - e) * (q == q.max()) + e * legal / legal.sum(),
+            ),
+            Mistake(
+                "Masking by multiplying",
+                "q * legal gives an illegal action the value 0, which beats every negative value.",
+                lambda right, q, legal, e: (1 - e) * np.eye(len(q))[(q * legal).argmax()] + e * legal / legal.sum(),
+            ),
+            others_only(lambda right, q, legal, e: right(q, legal, e * legal.sum() / (legal.sum() - 1))),
+        ],
+    ),
+    Exercise(
+        "sarsa_episode(env, q, choose, alpha, gamma)",
+        [(Corridor([[0, 0], [-1, 1]]), np.array([[0.0, 0.0], [0.5, 0.8]]), Chooser([1, 0]), 0.1, 1.0)],
+        _sarsa_case,
+        [
+            "Choose the first action before the loop.",
+            "In the loop: step, choose the next action, update, then carry both state and action over.",
+        ],
+        [
+            Mistake(
+                "SARSA draws A' for the target, then plays a fresh action",
+                "A' must be the next action taken. "
+                "Call choose once for each state, and carry its answer into the next turn.",
+                walk(taken, fresh=True),
+            ),
+            past_the_end(walk(taken, last=True)),
+            max_in_sarsa(walk(best)),
+            wrong_sign(walk(taken, sign=-1)),
+            no_discount(lambda right, *case: right(*case[:-1], 1)),
+        ],
+        changes="q",
+    ),
+]

@@ -1,0 +1,63 @@
+"""Checks for lesson 10. In a mistake's imitation, `right` is the solution."""
+
+from blackjack_lab import Exercise, Mistake
+
+from .shared import (
+    discount,
+    numbers,
+    past_the_end,
+)
+
+
+def _n_step_case(chance):
+    steps = chance.randint(2, 5)
+    return [chance.randint(-2, 3) for _ in range(steps)], numbers(chance, steps), chance.randint(1, 5), discount(chance)
+
+
+EXERCISES = [
+    Exercise(
+        "n_step_return(rewards, values, n, gamma)",
+        [
+            ([1, 2, 4], [0.1, 0.2, 0.4], 1, 0.5),
+            ([1, 2, 4], [0.1, 0.2, 0.4], 2, 0.5),
+            ([1, 2, 4], [0.1, 0.2, 0.4], 3, 0.5),
+            ([1, 2], [0.1, 0.2], 5, 1.0),
+        ],
+        _n_step_case,
+        [
+            "Add up rewards[:n], discounted. Then ask whether the episode is still going.",
+            "If n < len(rewards), add gamma**n * values[n].",
+        ],
+        [
+            past_the_end(lambda right, R, V, n, gamma: right([*R, 0], [*V, V[-1]], min(n, len(R)), gamma)),
+            Mistake(
+                "Reward index off by one",
+                "After n rewards the walk stands in state n, so the estimate is values[n].",
+                lambda right, R, V, n, gamma: right(R, [0, *V], n, gamma),
+            ),
+            Mistake(
+                "Reward index off by one",
+                "The first reward is rewards[0], and it is not discounted.",
+                lambda right, R, V, n, gamma: right([*R[1:], 0], V, n, gamma),
+            ),
+            Mistake(
+                "The estimate is not discounted",
+                "It lies n steps ahead, so it counts γⁿ times.",
+                lambda right, R, V, n, gamma: right(R, [v / gamma**n for v in V], n, gamma),
+            ),
+        ],
+    ),
+    Exercise(
+        "lambda_return(n_step_returns, lam)",
+        [([0.2, 1.0], 0.5), ([0.2, 0.6, 1.0], 0.0), ([0.2, 0.6, 1.0], 1.0)],
+        lambda chance: (numbers(chance, chance.randint(1, 5)), *numbers(chance, 1, 0.1, 0.9)),
+        ["The weights must add up to 1.", "Entry k has weight (1 - lam) * lam**k, except the last, which has lam**k."],
+        [
+            Mistake(
+                "The tail is lost",
+                "Every n past the end gives the full return, so the last entry takes all the weight that is left.",
+                lambda right, returns, lam: right([*returns, 0], lam),
+            )
+        ],
+    ),
+]
