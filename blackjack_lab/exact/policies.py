@@ -9,18 +9,19 @@ from blackjack_lab import arguments
 from blackjack_lab.exact.result import Tables
 from blackjack_lab.games.strategy import play_chart
 from blackjack_lab.games.task import Task
+from blackjack_lab.model.mdp import share
 
 
 def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
     """Turn any accepted form of policy into checked action probabilities, one row per table row."""
-    spaces, legal = task.spaces, task.legal
+    spaces, legal, positions = task.spaces, task.legal[task.decides], task.positions[task.decides]
     if isinstance(policy, pd.DataFrame):
         return play_chart(task, policy)
     if isinstance(policy, Tables):
         policy = policy.policy
     if callable(policy):
         arguments.takes(name, policy, "observation")
-        given = _numbers(name, [policy(observation) for observation in spaces.observations(task.positions)])
+        given = _numbers(name, [policy(observation) for observation in spaces.observations(positions)])
         if given.ndim == 1:
             given = given - spaces.first_action
         elif given.shape != legal.shape:
@@ -32,7 +33,7 @@ def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
                 f"{name} has shape {given.shape}, but {task.name} needs {(*spaces.shape, spaces.n_actions)}. "
                 "Is it for another game?"
             )
-        given = task.fold(given)
+        given = task.fold(given)[task.decides]
     else:
         raise TypeError(
             f"{name} must be an array of action probabilities, a function from observation to action, "
@@ -42,7 +43,7 @@ def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
     def refuse(faulty: np.ndarray, fault: str) -> None:
         if faulty.any():
             row = int(faulty.argmax())
-            observation = spaces.observations(task.positions[row : row + 1])[0]
+            observation = spaces.observations(positions[row : row + 1])[0]
             raise ValueError(f"{name} gives {given[row].tolist()} at {observation}: {fault}")
 
     chances = given
@@ -53,7 +54,9 @@ def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
     valid = (chances >= 0).all(axis=1) & np.isclose(chances.sum(axis=1), 1, rtol=0, atol=1e-6)
     refuse(~valid, "probabilities must be at least 0 and add up to 1")
     refuse(((chances > 0) & ~legal).any(axis=1), "that plays an action which is not legal there")
-    return chances / chances.sum(axis=1, keepdims=True)
+    rows = share(task.legal)
+    rows[task.decides] = share(chances)
+    return rows
 
 
 def _numbers(name: str, values: Any) -> np.ndarray:

@@ -40,6 +40,8 @@ class Tables:
         return self._unfold(self.rows.policy, 1 / self.task.spaces.n_actions)
 
     def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
+        table = table.copy()
+        table[~self.task.decides] = elsewhere
         full = self.task.unfold(table, elsewhere)
         full.flags.writeable = False  # an edit would not reach the plots and grades: edit a .copy()
         return full

@@ -54,7 +54,7 @@ def expected_return(model: Model, values: np.ndarray) -> float:
 
 @lru_cache(maxsize=2)  # few, for each keeps its model alive
 def _optimal_values(model: Model, gamma: float, epsilon: float) -> tuple[Rows, float]:
-    policy = np.zeros((len(model.positions), model.n_actions))
+    policy = np.full((len(model.positions), model.n_actions), 1 / model.n_actions)
     policy[model.row] = optimal_policy(model, gamma, epsilon)
     return _values(model, policy, gamma)
 
@@ -69,12 +69,12 @@ def _values(model: Model, policy: np.ndarray, gamma: float) -> tuple[Rows, float
     q = action_values(model, v, gamma)
     # States that look alike show one value: their mix, by how often each is met.
     weight = np.ones(model.n_states)
-    if len(policy) < model.n_states:
+    if np.bincount(model.row).max() > 1:
         weight = expected_visits(model, policy[model.row]) + 1e-30
     weight /= np.bincount(model.row, weight)[model.row]
 
     def mix(values: np.ndarray) -> np.ndarray:
-        return np.bincount(model.row, weight * values)
+        return np.bincount(model.row, weight * values, len(policy))
 
-    rows = Rows(np.transpose([mix(column) for column in q.T]), mix(v), policy, np.ones(len(policy), dtype=bool))
+    rows = Rows(np.transpose([mix(column) for column in q.T]), mix(v), policy, mix(np.ones(model.n_states)) > 0)
     return rows, expected_return(model, v)

@@ -1,5 +1,6 @@
 """What a strategy chart means: its rows and codes, and the cell that each hand looks up."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from blackjack_lab.games.cards import DOUBLE, HIT, SPLIT, STICK, SURRENDER
 from blackjack_lab.games.casino import CLOSED, DRAWN, PAIR
 from blackjack_lab.games.task import Task
-from blackjack_lab.model.mdp import share
+from blackjack_lab.model.mdp import Model, share
 
 HARD = [str(total) for total in range(4, 22)]
 SOFT = [f"A,{card}" for card in range(2, 11)]
@@ -73,10 +74,14 @@ class Lookup(NamedTuple):
 def lookup(task: Task) -> Lookup:
     if not task.is_cards:
         raise ValueError(f"strategy charts are for the Blackjack games, not for {task.name}")
-    model = task.stock_model()
+    return _lookup(task.stock_model(), task.spaces.shape, has_all_rows=task.known_model is None)
+
+
+@lru_cache(maxsize=2)
+def _lookup(model: Model, shape: tuple[int, ...], has_all_rows: bool) -> Lookup:
     legal = np.zeros((len(model.positions), model.n_actions), dtype=bool)
     legal[model.row] = model.legal
-    total, upcard, soft, *casino = np.unravel_index(model.positions, task.spaces.shape)
+    total, upcard, soft, *casino = np.unravel_index(model.positions, shape)
     stage, splits = casino[:2] if casino else (np.full_like(total, DRAWN), np.zeros_like(total))
 
     column = (upcard - 2) % 10
@@ -85,7 +90,7 @@ def lookup(task: Task) -> Lookup:
     pair_row = np.where(aces, len(ROWS) - 1, len(HARD + SOFT) + total // 2 - 2)
     as_pair = aces | (stage == PAIR) & ((splits == 0) | legal[:, SPLIT % model.n_actions])
     found = Lookup(
-        row=np.searchsorted(task.positions, model.positions),
+        row=model.positions if has_all_rows else np.arange(len(model.positions)),
         legal=legal,
         cell=np.where(as_pair, pair_row, total_row) * 10 + column,
         total_cell=np.where(aces, -1, total_row * 10 + column),

@@ -1,8 +1,8 @@
 """Recognises a Gymnasium environment, and finds its model when it is sure to be the same game."""
 
-import pickle
+import inspect
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import gymnasium as gym
@@ -15,6 +15,7 @@ from blackjack_lab.games import table_env, textbook
 from blackjack_lab.games.blackjack import blackjack_model
 from blackjack_lab.games.casino import CasinoEnv, Rules
 from blackjack_lab.games.casino_model import casino_model
+from blackjack_lab.games.patches import patched_function
 from blackjack_lab.model.mdp import Model
 from blackjack_lab.model.spaces import Spaces, name_of
 
@@ -25,14 +26,18 @@ TABLE_GAMES = (
     *(table_env.TableEnv, textbook.RandomWalk, textbook.WindyGridworld, textbook.MaximisationBias),
 )
 GYMNASIUM_DECK = [*range(1, 10), 10, 10, 10, 10]
+OLD_GYM = (
+    "env is written for the old Gym. Use `import gymnasium as gym`, let reset(self, seed=None, options=None) return "
+    "(observation, info), and let step return (observation, reward, terminated, truncated, info)."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     """An environment, and what we know of it.
 
-    Our tables have a row for each observation that the model can reach, or for every observation
-    when there is no model. `unfold` and `fold` convert to and from the shape that users index.
+    Our tables have a row for every observation, in order; but in a card game with a model, only for
+    the hands that can be dealt. `unfold` and `fold` convert to and from the shape that users index.
     """
 
     env: gym.Env
@@ -64,26 +69,39 @@ class Task:
         game: Any = self.env.unwrapped
         return isinstance(game, toy_text.BlackjackEnv | CasinoEnv) and self.spaces == Spaces.of(game)
 
-    @property
+    @cached_property
     def positions(self) -> np.ndarray:
         return self.known_model.positions if self.known_model else np.arange(self.spaces.size)
 
-    @property
+    @cached_property
+    def decides(self) -> np.ndarray:
+        """The rows at which a decision can fall: not a goal, say. Without a model, all of them."""
+        if self.known_model is None:
+            return np.ones(len(self.positions), dtype=bool)
+        return np.bincount(self.known_model.row, minlength=len(self.positions)) > 0
+
+    @cached_property
     def legal(self) -> np.ndarray:
         """Which actions each row allows. Without a model, masks only come to light in play."""
         legal = np.ones((len(self.positions), self.spaces.n_actions), dtype=bool)
         if self.known_model:
             legal[self.known_model.row] = self.known_model.legal
+        legal.flags.writeable = False
         return legal
 
     def row_of(self, observation: Any) -> int:
         position = self.spaces.position(observation)
-        if self.known_model is None:
-            return position
-        row = int(np.searchsorted(self.positions, position))
-        if row == len(self.positions) or self.positions[row] != position:
+        row = int(self.positions.searchsorted(position))
+        if row == len(self.positions) or self.positions[row] != position or not self.decides[row]:
             raise ValueError(f"{self.name} never asks for a decision at {observation!r}")
         return row
+
+    def final_row(self, observation: Any, last: int) -> int:
+        """The row that an episode's last step shows. If its observation has none, that of the state it left."""
+        try:
+            return self.spaces.position(observation) if len(self.positions) == self.spaces.size else last
+        except ValueError:
+            return last
 
     def unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
         full = np.full((self.spaces.size, *table.shape[1:]), elsewhere, dtype=table.dtype)
@@ -94,7 +112,14 @@ class Task:
         return full.reshape(self.spaces.size, *full.shape[len(self.spaces.shape) :])[self.positions]
 
 
+def env_first(env: Any, other: Any) -> tuple[Any, Any]:
+    """Put an environment and another argument in that order, whichever way round they were given."""
+    return (other, env) if isinstance(other, gym.Env) and not isinstance(env, gym.Env) else (env, other)
+
+
 def task_of(env: Any) -> Task:
+    if _is_old_gym(env):
+        raise TypeError(OLD_GYM)
     if not isinstance(env, gym.Env):
         raise TypeError(
             f'env must be a Gymnasium environment, such as gym.make("Blackjack-v1"), not {arguments.describe(env)}'
@@ -112,6 +137,12 @@ def task_of(env: Any) -> Task:
     )
 
 
+def _is_old_gym(env: Any) -> bool:
+    if isinstance(env, gym.Env):
+        return len(inspect.signature(env.unwrapped.reset).parameters) == 0  # it cannot be given a seed
+    return hasattr(env, "step") and hasattr(env, "reset") and not isinstance(env, type | gym.vector.VectorEnv)
+
+
 def _reason_to_doubt(layers: list[Any]) -> str:
     *around, game = layers
     for wrapper in around:
@@ -121,8 +152,8 @@ def _reason_to_doubt(layers: list[Any]) -> str:
     if type(game) not in known:
         kind = "a subclass, which may change the rules" if isinstance(game, known) else "not a game that we know"
         return f"{type(game).__name__} is {kind}"
-    if any(callable(getattr(type(layer), name, None)) for layer in layers for name in vars(layer)):
-        return "one of its methods has been replaced"
+    if patched := patched_function(layers):
+        return f"{patched} has been replaced"
     if getattr(game, "fickle_passenger", False):
         return "Taxi's table P does not describe fickle_passenger"
     if type(game) is toy_text.BlackjackEnv and sorted(toy_text.blackjack.deck) != GYMNASIUM_DECK:
@@ -135,14 +166,8 @@ def _model_of(game: Any, spaces: Spaces) -> Model:
         return _blackjack(spaces, bool(game.sab), bool(game.natural))
     if isinstance(game, CasinoEnv):
         return _casino(spaces, game.rules)
-    # Keyed by content, so that an edit to P is noticed.
-    return _table(pickle.dumps((dict(game.P), game.initial_state_distrib, spaces.n_actions)))
+    return table_env.table_model(game, spaces)
 
 
 _blackjack = lru_cache(maxsize=4)(blackjack_model)
 _casino = lru_cache(maxsize=2)(casino_model)
-
-
-@lru_cache(maxsize=8)
-def _table(content: bytes) -> Model:
-    return table_env.table_model(*pickle.loads(content))

@@ -16,6 +16,7 @@ class Model:
     """Every outcome of every action, one per entry of `pair`, `probability`, `reward`, `next_state`.
 
     Two states may look alike to the player. They then share a row of the player's tables.
+    A row may also have no state: no decision falls at a goal.
     """
 
     n_actions: int
@@ -26,6 +27,7 @@ class Model:
     probability: np.ndarray
     reward: np.ndarray
     next_state: np.ndarray
+    next_row: np.ndarray  # the row that the step shows, even if it ends the episode
 
     @property
     def n_states(self) -> int:
@@ -66,26 +68,42 @@ class Model:
         return (self.transitions @ values).reshape(-1, self.n_actions)
 
 
-def build_model(n_actions: int, start: np.ndarray, positions: np.ndarray, outcomes: Sequence[np.ndarray]) -> Model:
-    """Make a model of the states that play can reach.
+def build_model(
+    n_actions: int,
+    start: np.ndarray,
+    positions: np.ndarray,
+    outcomes: Sequence[np.ndarray],
+    roots: np.ndarray | None = None,
+) -> Model:
+    """Make a model of the states that play can reach from the start, or from the `roots`.
 
-    `positions` gives each state's observation. The five arrays of `outcomes` are state, action,
-    probability, reward and next state.
+    `positions` gives each state's observation. The arrays of `outcomes` are state, action, probability, reward
+    and next state. A sixth may give the position that each step shows, and then every position has a row.
+    Without it, the last step shows the state that it was taken in, as sticking does in Gymnasium's Blackjack.
     """
     possible = outcomes[2] > 0
-    state, action, probability, reward, next_state = (column[possible] for column in outcomes)
+    state, action, probability, reward, next_state, *shown = (column[possible] for column in outcomes)
 
     goes_on = next_state != END
     leads_to = sparse.csr_array((probability[goes_on], (next_state[goes_on], state[goes_on])), shape=(len(start),) * 2)
-    reached = spread(leads_to, start > 0)
+    reached = spread(leads_to, start > 0 if roots is None else roots)
     number = np.append(np.cumsum(reached) - 1, END).astype(np.int32)  # the last entry lets END keep its number
 
     pair = number[state] * n_actions + action.astype(np.int32)
     kept = np.flatnonzero(reached[state])
     kept = kept[np.argsort(pair[kept], kind="stable")]
-    seen, row = np.unique(positions[reached], return_inverse=True)
+    seen = np.unique(positions if shown else positions[reached])
+    row = np.searchsorted(seen, positions).astype(np.int32)
     return Model(
-        n_actions, start[reached], row, seen, pair[kept], probability[kept], reward[kept], number[next_state[kept]]
+        n_actions=n_actions,
+        start=start[reached],
+        row=row[reached].astype(int),
+        positions=seen,
+        pair=pair[kept],
+        probability=probability[kept],
+        reward=reward[kept],
+        next_state=number[next_state[kept]],
+        next_row=row[(shown[0] if shown else np.where(goes_on, next_state, state))[kept]],
     )
 
 

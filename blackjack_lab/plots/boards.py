@@ -50,7 +50,7 @@ def grid_board(task: Task) -> Board:
     if task.spaces.size > MAX_CELLS:
         raise ValueError(f"{task.name} has {task.spaces.size:,} observations; a picture holds {MAX_CELLS:,} at most")
     rows = np.full(task.spaces.size + 1, -1)  # the spare cell pads a grid out
-    rows[task.positions] = np.arange(len(task.positions))
+    rows[task.positions[task.decides]] = np.flatnonzero(task.decides)
     states = np.arange(task.spaces.size)
     game: Any = task.env.unwrapped
     if task.spaces.shape != (getattr(game.observation_space, "n", None),) or task.spaces != Spaces.of(game):

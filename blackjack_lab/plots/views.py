@@ -17,6 +17,7 @@ from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.exact.solution import Solution, evaluate, optimum
 from blackjack_lab.games.strategy import codes_of, lookup
 from blackjack_lab.games.task import task_of
+from blackjack_lab.model.mdp import END
 from blackjack_lab.plots.boards import Board, card_board, grid_board
 from blackjack_lab.plots.figure import Picture
 from blackjack_lab.plots.sheet import BLANK, Paint, draw_sheet
@@ -86,7 +87,7 @@ def draw(result: Tables, view: str, title: str | None = None) -> Picture:
         wrong = marks.wrong
     else:
         board = grid_board(task)
-        wrong = (loss_per_visit(result) > 0)[board.rows] if graded else np.zeros(len(board.rows), dtype=bool)
+        wrong = (_row_losses(result) > 0)[board.rows] if graded else np.zeros(len(board.rows), dtype=bool)
     drawn = np.zeros(len(board.rows), dtype=bool)
     drawn[np.concatenate([panel.cells.ravel() for panel in board.panels])] = True
     drawn[[cell for cell, note in board.notes.items() if note != "start"]] = False
@@ -114,7 +115,7 @@ def draw(result: Tables, view: str, title: str | None = None) -> Picture:
             per_cell(np.log10(result.visit_rows.sum(axis=1) + 1)), wrong, "Greens", lambda x: _count(10**x - 1)
         )
     else:
-        costs = cell_costs(result, hands) * 100_000 if task.is_cards else per_cell(loss_per_visit(result))
+        costs = cell_costs(result, hands) * 100_000 if task.is_cards else per_cell(_row_losses(result))
         paint = _shades(np.where(shown & (wrong | (costs > 0)), costs, np.nan), wrong, "Oranges", _count)
         paint.legend.append((BLANK, "bets per 100,000 rounds" if task.is_cards else "lost per visit"))
 
@@ -126,6 +127,10 @@ def draw(result: Tables, view: str, title: str | None = None) -> Picture:
         paint.legend.append((BLANK, "never visited" if (shown & ~seen).any() else "never reached"))
     verdict = _verdict(result, paint.wrong.sum(), (shown & ~seen).sum()) if graded else ""  # type: ignore[arg-type]
     return draw_sheet(board, paint, " ".join(str(title or f"{VIEWS[view]}: {_subject(result)}").split()), verdict)
+
+
+def _row_losses(result: Tables) -> np.ndarray:
+    return np.bincount(result.task.model.row, loss_per_visit(result), len(result.rows.v))
 
 
 def _subject(result: Tables) -> str:
@@ -193,12 +198,12 @@ def _route(result: Tables, chosen: np.ndarray) -> list[int]:
     model = result.task.known_model
     if model is None or model.start.max() < 1 or model.probability.min() < 1:
         return []
-    game: Any = result.task.env.unwrapped
-    route, ended = [int(model.positions[model.start.argmax()])], False
-    while not ended and route.count(route[-1]) == 1:
-        outcomes = game.P[route[-1]][chosen[result.task.row_of(route[-1])].argmax()]
-        _, after, _, ended = max(outcomes)  # the certain one
-        route.append(int(after))
+    state = model.start.argmax()
+    route = [int(model.row[state])]
+    while state != END and route.count(route[-1]) == 1:
+        outcome = model.pair.searchsorted(state * model.n_actions + chosen[route[-1]].argmax())
+        state = model.next_state[outcome]
+        route.append(int(model.next_row[outcome]))
     return route
 
 
