@@ -15,6 +15,7 @@ from blackjack_lab.games import table_env, textbook
 from blackjack_lab.games.blackjack import blackjack_model
 from blackjack_lab.games.casino import CasinoEnv, Rules
 from blackjack_lab.games.casino_model import casino_model
+from blackjack_lab.games.fast import Fast
 from blackjack_lab.games.patches import patched_function
 from blackjack_lab.model.mdp import Model
 from blackjack_lab.model.spaces import Spaces, name_of
@@ -30,6 +31,10 @@ OLD_GYM = (
     "env is written for the old Gym. Use `import gymnasium as gym`, let reset(self, seed=None, options=None) return "
     "(observation, info), and let step return (observation, reward, terminated, truncated, info)."
 )
+
+
+class Watching(gym.Wrapper):
+    """A wrapper of ours that changes nothing in the game."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +151,7 @@ def _is_old_gym(env: Any) -> bool:
 def _reason_to_doubt(layers: list[Any]) -> str:
     *around, game = layers
     for wrapper in around:
-        if type(wrapper) not in HARMLESS:
+        if type(wrapper) not in (*HARMLESS, Fast) and not isinstance(wrapper, Watching):
             return f"the wrapper {type(wrapper).__name__} may change observations, actions or rewards"
     known = toy_text.BlackjackEnv, CasinoEnv, *TABLE_GAMES
     if type(game) not in known:
