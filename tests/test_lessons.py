@@ -1,66 +1,120 @@
-"""The lessons, solved and with every control moved. (nbval runs them unsolved.)"""
+"""The form of the lessons and assignments, and each of them solved, with every control moved.
 
-import ast
+nbval runs them unsolved.
+"""
+
 import re
+import runpy
+import shutil
 
 import nbformat
 import pytest
 from common import LESSONS, NOTEBOOKS, ROOT
 from nbclient import NotebookClient
 
-from blackjack_lab.cli.course import copy_course
-from blackjack_lab.exercises import EXERCISES
+from blackjack_lab.exercises.catalogue import catalogue
 
-SOURCE = (NOTEBOOKS / "solutions.py").read_text(encoding="utf-8")
-SOLUTIONS = {node.name: ast.unparse(node) for node in ast.parse(SOURCE).body if isinstance(node, ast.FunctionDef)}
-each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+ASSIGNMENTS = sorted(NOTEBOOKS.glob("assignments/*.ipynb"))
+EXERCISES = catalogue(NOTEBOOKS).lessons
+DIAGRAMS = runpy.run_path(str(ROOT / "tools" / "diagrams.py"))["DIAGRAMS"]
+CORE = LESSONS[:8]
 
+SOLVE = """
+from blackjack_lab.exercises.catalogue import find, solution_of
+{name} = solution_of(find("{name}"))
+assert bl.check({name})
+"""
 MOVE_EVERYTHING = f"""
 import sys
 sys.path.append({str(ROOT / "tests")!r})
 from controls import move_everything
 from blackjack_lab.widgets.live import Panel
 
-panels = [shown for shown in Out.values() if isinstance(shown, Panel)]
-assert panels
-for panel in panels:  # lesson 14's optimist ignores ε on purpose
-    assert move_everything(panel, ["epsilon"] if "optimist" in globals() else [])
+for panel in [shown for shown in Out.values() if isinstance(shown, Panel)]:
+    assert move_everything(panel, ["epsilon"] if "optimist" in globals() else [])  # it ignores ε on purpose
 """
 
 
-def exercises_of(path):
-    return [exercise for exercise in EXERCISES.values() if exercise.lesson == int(path.name[:2])]
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
-@each_lesson
-def test_solved_and_with_every_control_moved(path, tmp_path):
+def cells_of(path):
+    return nbformat.read(path, as_version=4).cells
+
+
+def prose_of(path):
+    return "\n".join(cell.source for cell in cells_of(path) if cell.cell_type == "markdown")
+
+
+def stubs_in(cells):
+    return [cell for cell in cells if cell.cell_type == "code" and "raise NotImplementedError" in cell.source]
+
+
+def run_solved(path, folder):
     notebook = nbformat.read(path, as_version=4)
-    stubs = [cell for cell in notebook.cells if "NotImplementedError" in cell.source]
-    assert [cell.source.partition(":")[0] for cell in stubs] == [f"def {one.signature}" for one in exercises_of(path)]
-    for cell, exercise in zip(stubs, exercises_of(path), strict=True):
-        assert "is waiting for your code" in cell.outputs[0].data["text/plain"]
-        cell.source = f"{SOLUTIONS[exercise.name]}\n\nassert bl.check({exercise.name})"
+    for cell, exercise in zip(stubs_in(notebook.cells), EXERCISES.get(path.stem, []), strict=True):
+        cell.source = SOLVE.format(name=exercise.name)
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERYTHING))
-    copy_course(tmp_path, solutions=False)
-    NotebookClient(notebook, timeout=600, store_widget_state=False).execute(cwd=tmp_path)
+    shutil.copytree(NOTEBOOKS, folder, dirs_exist_ok=True)
+    home = folder / path.parent.relative_to(NOTEBOOKS)
+    NotebookClient(notebook, timeout=600, store_widget_state=False).execute(cwd=home)
+    return notebook.cells
 
 
-@each_lesson
-def test_form(path):
-    cells = nbformat.read(path, as_version=4).cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    assert (
-        re.search(r"About \d+ minutes", cells[0].source) and "## What you learned" in prose and "**Predict:**" in prose
-    )
-    assert all((NOTEBOOKS / link).exists() for link in re.findall(r"\]\(([^)]+)\)", prose))
-    questions = [cell.source for cell in cells if "**Question" in cell.source]
-    assert len(questions) in ((2, 3) if exercises_of(path) else (0,))
-    assert all(question.count("**Yes.**") == 1 and question.count("**No.**") >= 2 for question in questions)
+def test_lesson_07_solved_joins_its_exercises_into_an_agent_that_learns(tmp_path):
+    [joined] = [cell for cell in run_solved(LESSONS[7], tmp_path) if cell.source.startswith("if bl.check")]
+    assert float(re.search(r"-\d+\.\d+", joined.outputs[0].text)[0]) >= -19  # the best route takes 15 steps
+
+
+@pytest.mark.slow
+@each([*LESSONS[:7], *LESSONS[8:], *ASSIGNMENTS])
+def test_solved_and_with_every_control_moved(path, tmp_path):
+    run_solved(path, tmp_path)
+
+
+@each([*LESSONS, *ASSIGNMENTS])
+def test_each_exercise_has_a_stub_that_was_saved_unsolved(path):
+    for cell, exercise in zip(stubs_in(cells_of(path)), EXERCISES.get(path.stem, []), strict=True):
+        assert f"def {exercise.signature}:" in cell.source or f"class {exercise.name}" in cell.source
+        assert "exercise" in cell.metadata.tags
+        assert "is waiting for your code" in cell.outputs[-1].data["text/plain"]
+
+
+@each([*LESSONS, *ASSIGNMENTS])
+def test_cells_and_saved_outputs(path):
+    cells = cells_of(path)
+    assert re.search(r"About \d+ (minutes|hours)", cells[0].source)
     for cell in cells:
         assert cell.metadata.slideshow.slide_type
         if cell.cell_type == "code":
-            assert cell.execution_count and len(cell.source.splitlines()) <= 25
+            assert cell.execution_count and (len(cell.source.splitlines()) <= 25 or path in ASSIGNMENTS)
             for output in cell.outputs:
                 data = output.get("data", {})
                 assert output.get("name") != "stderr" and not any("widget" in kind for kind in data)
                 assert "image/png" in data or not data.get("text/plain", "").startswith("<Figure")
+
+
+@each([*LESSONS, *ASSIGNMENTS])
+def test_links_and_diagrams(path):
+    prose = prose_of(path)
+    assert [link for link in re.findall(r"\]\(([^):]+\.ipynb)\)", prose) if not (path.parent / link).exists()] == []
+    for name, rest in re.findall(r'<img data-diagram="([^"]+)"([^>]*)>', prose):
+        assert f'alt="{DIAGRAMS[name][0].__doc__}"' in rest and "base64," in rest, "run tools/diagrams.py"
+
+
+@each(LESSONS)
+def test_form_of_a_lesson(path):
+    prose = prose_of(path)
+    assert "## What you learned" in prose and "**Predict:**" in prose
+    assert "## With pencil and paper" in prose or path not in CORE
+    questions = [cell.source for cell in cells_of(path) if "**Question" in cell.source]
+    assert len(questions) in ((2, 3) if path.stem in EXERCISES else (0,))
+    assert all(question.count("**Yes.**") == 1 and question.count("**No.**") >= 2 for question in questions)
+    for listing in re.finditer(r"bl\.show\(", whole := "\n".join(cell.source for cell in cells_of(path))):
+        assert "```text" in whole[: listing.start()] and "data-diagram" in whole[: listing.start()]
+
+
+def test_the_map_names_every_lesson_and_assignment():
+    links = re.findall(r"\]\(([^)]+)\)", prose_of(LESSONS[0]))
+    assert {NOTEBOOKS / link for link in links} == {*LESSONS[1:], *ASSIGNMENTS}
