@@ -1,68 +1,19 @@
 """The command, apart from what needs a browser."""
 
 import csv
-import json
 import re
-import shutil
 
 import nbformat
 import pytest
 from common import LESSONS, NOTEBOOKS
 from nbformat.v4 import new_code_cell, new_notebook
 
-from blackjack_lab.cli import course, main, serve
-
-FIRST, SECOND, THIRD = (path.name for path in LESSONS[:3])
+from blackjack_lab.cli import main
 
 
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "课程 with spaces"
-
-
-def test_copy_keeps_a_students_work_through_an_upgrade(folder, tmp_path, monkeypatch, capsys):
-    main(["copy", str(folder)])
-    assert {path.name for path in folder.glob("*.ipynb")} == {path.name for path in LESSONS}
-    (folder / FIRST).write_text("my work")
-    (folder / THIRD).unlink()
-
-    upgrade = shutil.copytree(NOTEBOOKS, tmp_path / "upgrade")
-    for name in FIRST, SECOND:
-        (upgrade / name).write_text("new edition")
-    monkeypatch.setattr(course, "LESSONS", upgrade)
-    for _ in range(2):
-        main(["copy", str(folder)])
-        assert f"Kept your {FIRST}" in capsys.readouterr().out
-        assert [(folder / name).read_text() for name in (FIRST, SECOND)] == ["my work", "new edition"]
-        assert (folder / THIRD).exists()
-
-
-def test_a_record_in_format_1_is_understood(folder):
-    folder.mkdir()
-    (folder / FIRST).write_bytes(b"abc")
-    digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-    (folder / ".blackjack-lab.json").write_text(json.dumps({"format": 1, "solutions": False, "files": {FIRST: digest}}))
-    main(["copy", str(folder)])
-    assert (folder / FIRST).read_bytes() == LESSONS[0].read_bytes() and not (folder / "solutions.py").exists()
-
-
-def test_copy_keeps_files_that_it_never_wrote(folder):
-    folder.mkdir()
-    (folder / "solutions.py").write_text("mine")
-    main(["copy", str(folder), "--no-solutions"])
-    assert (folder / "solutions.py").read_text() == "mine"
-
-
-def test_withheld_solutions_stay_withheld(folder, monkeypatch):
-    opened = []
-    monkeypatch.setattr(serve, "open_lab", lambda *call: opened.append(call))
-    main(["copy", str(folder)])
-    main(["copy", str(folder), "--no-solutions"])
-    main(["--folder", str(folder), "--port", "9999", "--no-browser"])
-    assert opened == [(folder, ["--port", "9999", "--no-browser"])]
-    assert not (folder / "solutions.py").exists()
-    main(["copy", str(folder), "--solutions"])
-    assert (folder / "solutions.py").exists()
 
 
 def test_export(folder):

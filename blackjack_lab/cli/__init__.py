@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from blackjack_lab.cli import course, export, marking, serve
+from blackjack_lab.exercises.authoring import make_keys
 
 DEFAULT_FOLDER = "blackjack-course"
 
@@ -26,6 +27,7 @@ def make_parser() -> argparse.ArgumentParser:
     copy = command("copy", "Copy the lessons to a folder. A file that has been changed is never overwritten.")
     copy.add_argument("folder", type=Path, metavar="DIR")
     copy.add_argument("--solutions", action=argparse.BooleanOptionalAction, help="the folder remembers the choice")
+    copy.add_argument("--source", type=Path, metavar="DIR", help="your own course folder, with your exercises")
 
     present = command("present", "Show a lesson as a page with live sliders. Other arguments go to Voila.")
     present.add_argument("lesson", metavar="LESSON", help="a number such as 05, a name, or the path of a notebook")
@@ -33,6 +35,10 @@ def make_parser() -> argparse.ArgumentParser:
     handouts = command("export", "Write HTML handouts and slides from the lessons' saved outputs.")
     handouts.add_argument("folder", type=Path, metavar="DIR")
     handouts.add_argument("--source", type=Path, default=course.LESSONS, help="a folder of your own edited lessons")
+    handouts.add_argument("--live", action="store_true", help="with sliders that work with no kernel; takes minutes")
+
+    key = command("key", "Make the answer keys of your own exercises, from their solutions.")
+    key.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="your course folder")
 
     check = command(
         "check",
@@ -61,11 +67,13 @@ def main(argv: list[str] | None = None) -> None:
             print(course.copy_course(folder))
             serve.open_lab(folder, extra)
         elif options.command == "copy":
-            print(course.copy_course(options.folder, options.solutions))
+            print(course.copy_course(options.folder, options.solutions, options.source))
         elif options.command == "present":
             serve.present(options.lesson, extra)
         elif options.command == "export":
-            print(export.export(options.source, options.folder))
+            print(export.export(options.source, options.folder, **({"live": True} if options.live else {})))
+        elif options.command == "key":
+            print(make_keys(options.folder))
         else:
             marking.mark_all(options.paths, options.timeout, options.csv)
     except (OSError, ValueError) as error:
