@@ -8,15 +8,18 @@ from blackjack_lab.exercises.checker import check
 from blackjack_lab.exercises.help import hint, solution
 from blackjack_lab.games.table_env import TableEnv
 from blackjack_lab.learners.agent import Agent, World
+from blackjack_lab.learners.declaration import learner
 from blackjack_lab.learners.monte_carlo import mc_control, mc_prediction, off_policy_mc, play_episode
 from blackjack_lab.learners.multi_step import n_step_sarsa, sarsa_lambda
 from blackjack_lab.learners.one_step import double_q_learning, expected_sarsa, q_learning, sarsa, td_prediction
 from blackjack_lab.plots.curves import plot_curves
 from blackjack_lab.plots.figure import use_style
 from blackjack_lab.plots.views import plot_policy, plot_values
+from blackjack_lab.training.leaderboard import leaderboard
 from blackjack_lab.training.run import Run
 from blackjack_lab.training.schedules import Decay, Harmonic
-from blackjack_lab.training.sweep import leaderboard, sweep
+from blackjack_lab.training.settings import Settings
+from blackjack_lab.training.sweep import sweep
 from blackjack_lab.training.train import train
 from blackjack_lab.widgets.explore import explore
 from blackjack_lab.widgets.live import slide
@@ -29,6 +32,7 @@ __all__ = [
     "Decay",
     "Harmonic",
     "Run",
+    "Settings",
     "Solution",
     "TableEnv",
     "World",
@@ -41,6 +45,7 @@ __all__ = [
     "grade",
     "hint",
     "leaderboard",
+    "learner",
     "mc_control",
     "mc_prediction",
     "n_step_sarsa",

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 NOTEBOOKS = ROOT / "notebooks"
 LESSONS = sorted(NOTEBOOKS.glob("*.ipynb"))
 TAXI = "Taxi-v4" if "Taxi-v4" in gym.registry else "Taxi-v3"
-LEARNERS = list(bl.learners.SETTINGS)
+LEARNERS = bl.learners.ALL
 PREDICTORS = [bl.mc_prediction, bl.td_prediction]
 CONTROLLERS = [learner for learner in LEARNERS if learner not in PREDICTORS]
 

@@ -1,15 +1,14 @@
 """Each learner's update by hand, the identities between learners, and where they converge."""
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 from common import CONTROLLERS, LEARNERS, bold, needs, random_mdp, table
 from pytest import approx
 
 import blackjack_lab as bl
-from blackjack_lab.games.task import task_of
-from blackjack_lab.training.in_progress import Training, make_agent
-from blackjack_lab.training.plan import make_plan
+from blackjack_lab.training import start
 
 TD = [learner for learner in CONTROLLERS if learner not in (bl.mc_control, bl.off_policy_mc, bl.double_q_learning)]
 
@@ -32,8 +31,8 @@ class Script:
 
 def agent_for(learner, q, plays=None, seed=0, **settings):
     P = {state: {action: [(1, 0, 0, True)] for action in (0, 1)} for state in range(len(q))}
-    task = task_of(bl.TableEnv(P, start=[1 / len(q)] * len(q)))
-    agent = make_agent(make_plan(learner, task, 1, settings), seed)
+    settings = {"alpha": None} | settings
+    agent = start(learner, bl.TableEnv(P, start=[1 / len(q)] * len(q)), seed=seed, **settings).agent
     agent.q[:] = agent.twins[:] = q
     return agent if plays is None else agent._replace(behaviour=np.eye(2)[plays])
 
@@ -124,12 +123,12 @@ def test_epsilon_greedy(q, chance):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("make", [lambda: gym.make("Blackjack-v1"), lambda: table(surrender=True)])
-def test_compiled_and_plain_give_the_same_table(learner, make):
-    plan = make_plan(learner, task_of(make()), 3_000, {"epsilon": bl.Decay(0.9, 0.1), "gamma": 0.9} | needs(learner))
-    compiled, plain = Training(plan, seed=5), Training(plan, seed=5)
-    plain.to_compile = False
-    for training in compiled, plain:
-        list(training.play(3_000))
+def test_compiled_and_plain_give_the_same_table(learner, make, monkeypatch):
+    settings = {"episodes": 3_000, "seed": 5, "epsilon": bl.Decay(0.9, 0.1), "gamma": 0.9} | needs(learner)
+    compiled, plain = start(learner, make(), **settings), start(learner, make(), **settings)
+    list(compiled.play(3_000))
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    list(plain.play(3_000))
     assert compiled.compiled and not plain.compiled and compiled.agent.visits.sum() >= 3_000
     for name in "q", "v", "visits":
         assert np.array_equal(getattr(compiled.agent, name), getattr(plain.agent, name))

@@ -56,7 +56,7 @@ def test_it_is_compiled_and_learns_what_ours_does(env, casino, capsys, mine, our
 def test_what_numba_cannot_compile_runs_anyway(env, capsys):
     assert np.array_equal(*(bl.train(one, env, episodes=2_000, seed=0).q for one in (with_fractions, bl.q_learning)))
     said = capsys.readouterr().out
-    assert said.count("\n") == 1 and "cannot compile with_fractions" in said and "Fraction" in said
+    assert said.count("\n") == 1 and "with_fractions runs as plain" in said and "`fractions.Fraction(1, 2)`" in said
     bl.sweep(with_fractions, env, episodes=300, seeds=3)
     assert capsys.readouterr().out == said
 

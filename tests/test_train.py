@@ -79,7 +79,7 @@ def test_bad_settings(env, settings, error, words):
 
 
 def test_bad_learners_and_environments(env):
-    with pytest.raises(ValueError, match="CartPole-v1 has Box"):
+    with pytest.raises(ValueError, match="DiscretizeObservation"):
         bl.train(bl.sarsa, gym.make("CartPole-v1"))
     with pytest.raises(TypeError, match="env must be"):
         bl.train(bl.sarsa, "Blackjack-v1")
@@ -161,10 +161,10 @@ def test_ctrl_c_stops_a_run_that_would_take_minutes(env, call):
 @pytest.mark.parametrize(("seconds_each", "shown"), [(0.05, False), (1, True)])
 def test_only_a_long_wait_gets_a_progress_bar(monkeypatch, seconds_each, shown):
     clock, bar = itertools.count(0, seconds_each), mock.MagicMock()
-    monkeypatch.setattr(training.train, "time", mock.Mock(perf_counter=lambda: next(clock)))
-    monkeypatch.setattr(training.train, "tqdm", bar)
+    monkeypatch.setattr(training.progress, "time", mock.Mock(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(training.progress, "tqdm", bar)
     reports = iter(range(1, 101))
-    training.train.show_progress(reports, 100, "runs")
+    training.progress.show_progress(reports, 100, "runs")
     assert bar.called == shown and next(reports, None) is None
 
 

@@ -180,4 +180,4 @@ def test_stepping_through_a_hand(env):
 
 
 def test_show_gives_the_code_that_runs():
-    assert bl.show(bl.sarsa).data.startswith("```python\ndef sarsa(world")
+    assert bl.show(bl.sarsa).data.startswith('```python\n@learner(uses=["alpha", "policy"])\ndef sarsa(world')

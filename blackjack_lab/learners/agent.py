@@ -1,17 +1,25 @@
 """What a learner is handed: a world to play in, and an agent that holds its tables and settings."""
 
+from collections import namedtuple
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from functools import cache
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from blackjack_lab.model.jit import jit_methods
+from blackjack_lab.model.tally import Tally
+from blackjack_lab.model.uniform import uniform
 
 EPSILON, NEXT_EPSILON, TARGET_EPSILON, ALPHA = range(4)  # the entries of an agent's `dials`
 
 
 class World(Protocol):
     """A task whose states and actions are numbered from 0."""
+
+    @property
+    def tally(self) -> Tally:
+        """The steps and rewards so far. `train` reads this; a learner has no need to."""
 
     def reset(self) -> int:
         """Begin an episode, and return its first state."""
@@ -39,6 +47,7 @@ class Agent(NamedTuple):
     twin_visits: np.ndarray
     scratch: np.ndarray  # [state, action], zeros at first: for weights, traces, or whatever you need
 
+    observations: np.ndarray  # [state]: the numbers that the environment shows there
     n_legal: np.ndarray  # [state]
     legal: np.ndarray  # [state]: its legal actions, packed to the left
     policy: np.ndarray  # [state, action]: the policy to predict; empty when learning to play
@@ -55,7 +64,7 @@ class Agent(NamedTuple):
 
     def act(self, state: int) -> int:
         """Choose an action: ε-greedy in q, unless train was given a fixed policy to play."""
-        spin = self.rng.random()
+        spin = uniform(self.rng)
         if len(self.behaviour):
             return self.pick(state, spin)
         epsilon = self.dials[NEXT_EPSILON]  # 1 at an exploring start
@@ -86,7 +95,7 @@ class Agent(NamedTuple):
             for action in range(best + 1, q.shape[1]):
                 if q[state, action] == top:
                     ties += 1
-                    if self.rng.random() * ties < 1:
+                    if uniform(self.rng) * ties < 1:
                         best = action
         return best
 
@@ -107,6 +116,10 @@ class Agent(NamedTuple):
             return total
         epsilon = self.dials[TARGET_EPSILON]
         return (1 - epsilon) * self.max_q(state) + epsilon * total / self.n_legal[state]
+
+    def aim_at_greedy(self) -> None:
+        """Make the target policy the greedy one, unless there is a policy to predict."""
+        self.dials[TARGET_EPSILON] = 0.0
 
     def target_chance(self, state: int, action: int) -> float:
         """π(a|s) for the target policy."""
@@ -147,3 +160,11 @@ class Agent(NamedTuple):
 jit_methods(Agent, boundscheck=True)  # a wrong index from a student must not crash the kernel
 
 Learner = Callable[[World, Agent], None]
+
+
+@cache
+def agent_with(names: tuple[str, ...]) -> Any:
+    """The class of an agent that also holds a learner's own settings and tables."""
+    if not names:
+        return Agent
+    return type("Agent", (namedtuple("Fields", Agent._fields + names), Agent), {"__slots__": ()})

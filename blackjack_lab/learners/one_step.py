@@ -1,10 +1,10 @@
 """Temporal-difference learners: update after every step, from an estimate of what follows."""
 
 from blackjack_lab.learners.agent import Agent, World
-from blackjack_lab.model.jit import jitable
+from blackjack_lab.learners.declaration import learner
 
 
-@jitable
+@learner(uses=["alpha"], predicts=True)
 def td_prediction(world: World, agent: Agent) -> None:
     """TD(0): move each value towards the reward plus the value of the next state."""
     v, q = agent.v, agent.q
@@ -20,7 +20,7 @@ def td_prediction(world: World, agent: Agent) -> None:
         state = next_state
 
 
-@jitable
+@learner(uses=["alpha", "policy"])
 def sarsa(world: World, agent: Agent) -> None:
     """SARSA: the target uses the action that will really be taken next."""
     q = agent.q
@@ -39,7 +39,7 @@ def sarsa(world: World, agent: Agent) -> None:
         state, action = next_state, next_action
 
 
-@jitable
+@learner(uses=["alpha", "behaviour"])
 def q_learning(world: World, agent: Agent) -> None:
     """Q-learning: the target uses the best next action, whichever is taken."""
     q = agent.q
@@ -57,7 +57,7 @@ def q_learning(world: World, agent: Agent) -> None:
         state = next_state
 
 
-@jitable
+@learner(uses=["alpha", "policy", "behaviour", "target_epsilon"])
 def expected_sarsa(world: World, agent: Agent) -> None:
     """Expected SARSA: the target averages over the next action."""
     q = agent.q
@@ -75,7 +75,7 @@ def expected_sarsa(world: World, agent: Agent) -> None:
         state = next_state
 
 
-@jitable
+@learner(uses=["alpha", "behaviour"])
 def double_q_learning(world: World, agent: Agent) -> None:
     """Double Q-learning: one table picks the next action, and the other values it."""
     state = world.reset()

@@ -1,8 +1,10 @@
 """Lets numba compile our plain Python functions and methods without a second copy of them."""
 
 import functools
+import hashlib
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -14,6 +16,7 @@ from numba.extending import models, overload_attribute, overload_method, registe
 INLINED: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 
 jitable = register_jitable(**INLINED)
+_claimed: set[str] = set()
 
 
 def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -22,6 +25,20 @@ def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[...
         return numba.njit(function, cache=True, nogil=True, **options)
     except RuntimeError:  # numba found nowhere to write
         return numba.njit(function, nogil=True, **options)
+
+
+def compile_keyed(function: Any, name: str, sources: tuple[str, ...], **options: Any) -> Any:
+    """`compile_cached`, for a closure over code from other files of the package. `sources` are their patterns."""
+    # numba files its cache under this name. It would not notice an edit to another file, and
+    # kernels that start together could mix up functions that shared a name.
+    function.__qualname__ = f"{name}_{_digest(sources)}"
+    return compile_cached(function, **options)
+
+
+@functools.cache
+def _digest(sources: tuple[str, ...]) -> str:
+    files = sorted(file for pattern in sources for file in Path(__file__).parents[1].glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
 class Borrowed(types.NamedTuple):
@@ -35,18 +52,22 @@ class BorrowedModel(models.TupleModel):
 
 
 def jit_methods(cls: type, **options: Any) -> None:
-    """Make the methods and properties of a NamedTuple class usable in compiled code."""
-    typeof_impl.register(cls)(lambda value, context: Borrowed([typeof_impl(part, context) for part in value], cls))
+    """Make the methods and properties of a NamedTuple class, and of its subclasses, usable in compiled code."""
+    typeof_impl.register(cls)(lambda value, c: Borrowed([typeof_impl(part, c) for part in value], type(value)))
     for name, member in inspect.getmembers(cls):
         function = member.fget if isinstance(member, property) else member
-        if inspect.isfunction(function) and not name.startswith("_"):
+        # numba asks only the first to claim a name, so methods that share a name must share their parameters.
+        if inspect.isfunction(function) and not name.startswith("_") and name not in _claimed:
+            _claimed.add(name)
             attach: Any = overload_attribute if isinstance(member, property) else overload_method
-            attach(types.NamedTuple, name, jit_options=INLINED | options)(_only_for(cls, function))
+            attach(Borrowed, name, jit_options=INLINED | options)(_look_up(name, function))
 
 
-def _only_for(cls: type, function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
+def _look_up(name: str, like: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(like)
     def choose(self: Any, *args: Any, **kwargs: Any) -> Callable[..., Any] | None:
-        return function if self.instance_class is cls else None
+        member = getattr(self.instance_class, name, None)
+        function = member.fget if isinstance(member, property) else member
+        return function if inspect.isfunction(function) else None
 
     return choose

@@ -7,17 +7,10 @@ import numpy as np
 
 from blackjack_lab.model.jit import compile_cached, jit_methods
 from blackjack_lab.model.mdp import END, Model
-
-STATE, STEPS, TOTAL_STEPS = range(3)  # the entries of a world's `now`
-READY = -2  # in place of a state: the episode has not begun
+from blackjack_lab.model.tally import ILLEGAL, Tally
+from blackjack_lab.model.uniform import uniform
 
 OUTCOME = np.dtype([("keep", "f8"), ("reward", "f8"), ("next_state", "i4"), ("next_row", "u4")], align=True)
-
-RESET_TWICE = "world.reset() was called twice. A learner plays one episode; train does the looping."
-NO_EPISODE = (
-    "world.step() was called outside an episode. Call world.reset() first, and stop once terminated or truncated."
-)
-ILLEGAL = "world.step() was given an action that is not legal in this state."
 
 
 class Sampler(NamedTuple):
@@ -27,9 +20,8 @@ class Sampler(NamedTuple):
     """
 
     rng: np.random.Generator
-    now: np.ndarray
-    earned: np.ndarray  # one number: all rewards so far
-    max_steps: int
+    tally: Tally
+    state: np.ndarray  # one number: the model's state, which the player may not see in full
     n_actions: int
     first: np.ndarray  # the slots of pair i run from first[i] to first[i + 1]; the starts come last
     slots: np.ndarray  # the alias method: each slot holds two outcomes, and the chance to keep the first
@@ -39,7 +31,7 @@ class Sampler(NamedTuple):
         slot, side = self.first[pair], 0
         count = np.uint32(self.first[pair + np.uint32(1)] - slot)
         if count > 1:
-            spin = self.rng.random() * count  # its whole part picks a slot, and its fraction a side
+            spin = uniform(self.rng) * count  # its whole part picks a slot, and its fraction a side
             whole = np.uint32(spin)
             slot = np.uint32(slot + whole)
             side = int(spin - whole >= self.slots[slot, 0]["keep"])
@@ -48,36 +40,30 @@ class Sampler(NamedTuple):
 
     def reset(self) -> int:
         """Begin an episode, and return its first state."""
-        if self.now[STATE] != READY:
-            raise RuntimeError(RESET_TWICE)
-        _, self.now[STATE], row = self.draw(len(self.first) - 2)
-        self.now[STEPS] = 0
+        self.tally.begin_episode()
+        _, self.state[0], row = self.draw(len(self.first) - 2)
         return int(row)
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
         """Take an action. Returns next_state, reward, terminated, truncated."""
-        if self.now[STATE] < 0:
-            raise RuntimeError(NO_EPISODE)
+        self.tally.begin_step()
         if not 0 <= action < self.n_actions or action != int(action):
             raise ValueError(ILLEGAL)
-        pair = np.uint32(self.now[STATE] * self.n_actions + action)
+        pair = np.uint32(self.state[0] * self.n_actions + action)
         if self.first[pair] == self.first[pair + np.uint32(1)]:
             raise ValueError(ILLEGAL)
         reward, next_state, row = self.draw(pair)
-        self.now[STEPS] += 1
-        self.now[TOTAL_STEPS] += 1
-        self.earned[0] += reward
-        terminated = next_state == END
-        truncated = not terminated and self.now[STEPS] >= self.max_steps
-        self.now[STATE] = END if truncated else next_state
-        return int(row), reward, terminated, truncated
+        self.state[0] = next_state
+        terminated = bool(next_state == END)
+        return int(row), reward, terminated, self.tally.end_step(reward, terminated)
 
 
 jit_methods(Sampler)
 
 
-def make_sampler(model: Model, rng: np.random.Generator, max_steps: int) -> Sampler:
-    return Sampler(rng, np.array([READY, 0, 0]), np.zeros(1), max_steps, model.n_actions, *_tables(model))
+def make_sampler(model: Model, rng: np.random.Generator, tally: Tally) -> Sampler:
+    first, slots = _tables(model)
+    return Sampler(rng, tally, np.array([END]), model.n_actions, first, slots)
 
 
 @lru_cache(maxsize=3)
@@ -90,8 +76,7 @@ def _tables(model: Model) -> tuple[np.ndarray, ...]:
     alias = np.arange(len(pair), dtype=np.uint32)
     _level(first.astype(int), keep, alias)
     next_state = np.append(model.next_state, starts)
-    # The last step shows the state it was taken in, as sticking does in Gymnasium's Blackjack.
-    next_row = model.row[np.where(next_state == END, pair // model.n_actions, next_state)]
+    next_row = np.append(model.next_row, model.row[starts])
     reward = np.append(model.reward, np.zeros(len(starts)))
     outcomes = np.rec.fromarrays([keep, reward, next_state, next_row], dtype=OUTCOME)
     return first, np.column_stack([outcomes, outcomes[alias]]).view(OUTCOME, np.ndarray)

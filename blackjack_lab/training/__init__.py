@@ -1,16 +1,24 @@
 """`train`, `sweep` and `simulate`. The layers above this one use only the names below."""
 
-from typing import Any
-
-from blackjack_lab.games.task import task_of
-from blackjack_lab.training.in_progress import Training, check_seed
-from blackjack_lab.training.plan import DEFAULTS, make_plan
+from blackjack_lab.learners.declaration import check_learners, declaration_of
+from blackjack_lab.training.progress import watching
 from blackjack_lab.training.run import Run
+from blackjack_lab.training.schedules import Harmonic
+from blackjack_lab.training.settings import DEFAULTS, settings_for, takes_settings, understands
+from blackjack_lab.training.train import Training, check_seed, start
 
-SETTING_NAMES = list(DEFAULTS)
+SETTING_NAMES = [name for name in DEFAULTS if name not in ("episodes", "seed")]
 
-__all__ = ["SETTING_NAMES", "Run", "Training", "check_seed", "start"]
-
-
-def start(learner: Any, env: Any, *, episodes: int = 0, seed: int | None = None, **settings: Any) -> Training:
-    return Training(make_plan(learner, task_of(env), episodes, settings), seed)
+__all__ = [
+    "Harmonic",
+    "Run",
+    "Training",
+    "check_learners",
+    "check_seed",
+    "declaration_of",
+    "settings_for",
+    "start",
+    "takes_settings",
+    "understands",
+    "watching",
+]

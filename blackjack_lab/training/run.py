@@ -1,14 +1,21 @@
 """The result of training, and its grade."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from blackjack_lab.exact.evaluation import state_values
-from blackjack_lab.exact.result import Tables
+from blackjack_lab.exact.optimum import best_actions
+from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.exact.solution import expected_return, judge, optimum
+from blackjack_lab.learners.agent import Agent
+from blackjack_lab.model.mdp import share
+from blackjack_lab.model.tally import Tally
+from blackjack_lab.training.plan import Plan
+from blackjack_lab.training.schedules import Decay
+from blackjack_lab.training.settings import Settings, spell
 
 
 @dataclass(eq=False, repr=False)
@@ -16,13 +23,17 @@ class Run(Tables):
     """What a learner knew after some episodes. `policy` is greedy in `q`, or the one predicted."""
 
     learner: str
-    settings: dict[str, Any]
+    settings: Settings
     seed: int
     episodes: int
     steps: int
     total_reward: float  # earned while learning, exploration included
     predicts: bool
     visit_rows: np.ndarray
+    tables: dict[str, np.ndarray]  # those that the learner declares
+    memory: dict[str, np.ndarray]  # the agent's own tables once it has finished, for a later run to start from
+    caption: str  # the settings that made it, for a picture's heading
+    note: str  # why a student's learner was not compiled, if it was not
 
     @cached_property
     def visits(self) -> np.ndarray:
@@ -68,3 +79,48 @@ class Run(Tables):
             return f"{heading}\nExact return of its greedy policy: {self.value:+.4f}, {self.regret:.4f} below the best"
         except ValueError as reason:
             return f"{heading}\nNot graded: {reason}"
+
+
+def make_run(plan: Plan, agent: Agent, tally: Tally, seed: int, done: int, note: str) -> Run:
+    """A record of what an agent knows now, which later training leaves alone."""
+    settings = replace(plan.settings, seed=seed, episodes=done)
+    for name, value in plan.in_use.items():
+        if isinstance(value, Decay) and value.over is None and done < plan.settings.episodes:
+            # Part of a run repeats only if its schedules keep the pace of the whole.
+            paced: Any = {name: replace(value, over=max(plan.settings.episodes - 1, 1))}
+            settings = replace(settings, **paced)
+    return Run(
+        task=plan.task,
+        gamma=agent.gamma,
+        rows=_rows(plan, agent),
+        learner=plan.learner.__name__,
+        settings=settings,
+        seed=seed,
+        episodes=done,
+        steps=int(tally.total_steps()),
+        total_reward=float(tally.earned[0]),
+        predicts=len(agent.policy) > 0,
+        visit_rows=agent.visits.copy(),
+        tables={name: getattr(agent, name).copy() for name in plan.table_names(agent)},
+        memory=plan.memory_of(agent) if done == plan.settings.episodes else {},
+        caption=", ".join([*(spell(name, value) for name, value in plan.in_use.items()), f"seed {seed}"]),
+        note=note,
+    )
+
+
+def _rows(plan: Plan, agent: Agent) -> Rows:
+    legal = np.zeros(agent.q.shape, dtype=bool)
+    listed = np.arange(agent.q.shape[1]) < agent.n_legal[:, None]
+    legal[np.nonzero(listed)[0], agent.legal[listed]] = True
+    if not (np.isfinite(agent.q[legal]).all() and np.isfinite(agent.v).all()):
+        raise ValueError(
+            f"{plan.learner.__name__} left NaN or infinity in its table. Either the updates diverged, "
+            "or a sum took in illegal actions, whose value is minus infinity."
+        )
+    q = np.where(legal, agent.q, -np.inf)
+    policy = agent.policy.copy() if len(agent.policy) else share(best_actions(q, legal, tolerance=0))
+    start = np.where(plan.task.decides, plan.settings.first_value, 0.0)
+    learns_v = (agent.v != start).any() or agent.state_visits.any()
+    v = agent.v.copy() if learns_v else (policy * np.where(legal, q, 0)).sum(axis=1)
+    seen = agent.visits.any(axis=1) | (legal & (q != start[:, None])).any(axis=1) | (agent.v != start)
+    return Rows(q, v, policy, seen)

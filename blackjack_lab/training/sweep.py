@@ -1,5 +1,6 @@
-"""`sweep` and `leaderboard`: many runs, graded as they go."""
+"""`sweep`: many runs, graded as they go."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,16 +15,19 @@ import pandas as pd
 from gymnasium.vector.utils import CloudpickleWrapper
 
 from blackjack_lab import arguments
-from blackjack_lab.games.task import task_of
-from blackjack_lab.training.choices import MAX_ROWS, combinations, entries_of, seeds_of, stops_of
-from blackjack_lab.training.in_progress import Training
-from blackjack_lab.training.plan import Plan, check_names, make_plan, settings_for
+from blackjack_lab.games.task import env_first, task_of
+from blackjack_lab.learners.declaration import declaration_of
+from blackjack_lab.training.plan import Plan, make_plan
+from blackjack_lab.training.progress import show_progress
 from blackjack_lab.training.run import Run
-from blackjack_lab.training.train import show_progress
+from blackjack_lab.training.settings import MAX_EPISODES, settings_for, takes_settings
+from blackjack_lab.training.sweep_arguments import MAX_ROWS, combinations, entries_of, seeds_of, stops_of, swept_of
+from blackjack_lab.training.train import Training
 
 Measure = Callable[[Run], Mapping[str, Any]]
 
 
+@takes_settings
 def sweep(
     learners: Any,
     env: gym.Env,
@@ -44,25 +48,21 @@ def sweep(
     executor     any concurrent.futures executor; by default, a thread for each core
     settings     as for train. To try several values give a list, or a dict of {label: value}.
     """
-    task, entries = task_of(env), entries_of(learners)
-    check_names(settings, also=["episodes", "seeds", "checkpoints", "measure", "executor"])
+    env, learners = env_first(env, learners)
+    if "seed" in settings:
+        raise TypeError("a sweep takes seeds=, which is a count or a list, and not seed=")
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures executor, not {arguments.describe(executor)}")
     if measure is not None and not callable(measure):
         raise TypeError(f"measure must be a function of a run, not {arguments.describe(measure)}")
-    plans, everyone = [], [learner for learner, _ in entries.values()]
-    for label, (learner, own) in entries.items():
-        shared = {name: value for name, value in settings_for(learner, everyone, settings).items() if name not in own}
-        for columns, chosen in combinations(shared):
-            plans.append(({"learner": label} | columns, make_plan(learner, task, episodes, chosen | own)))
-
-    stops, all_seeds = stops_of(checkpoints, plans[0][1].episodes), seeds_of(seeds)
-    if len(plans) * len(all_seeds) * len(stops) > MAX_ROWS:
-        raise ValueError(f"learners x settings x seeds x checkpoints must be at most {MAX_ROWS:,}")
+    episodes = arguments.whole("episodes", episodes, 0, MAX_EPISODES)
+    stops, all_seeds = stops_of(checkpoints, episodes), seeds_of(seeds)
+    plans = _plans(learners, env, settings | {"episodes": episodes}, MAX_ROWS // (len(all_seeds) * len(stops)))
     jobs = [(columns | {"seed": seed}, plan, seed) for columns, plan in plans for seed in all_seeds]
+
     called_off = None if executor else threading.Event()  # it cannot travel to another process
     futures = []
-    with nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count()) as pool:
+    with nullcontext(executor) if executor else ThreadPoolExecutor(usable_cores()) as pool:
         try:
             for _, plan, seed in jobs:
                 # The wrapper lets functions written in a notebook reach other processes.
@@ -74,33 +74,46 @@ def sweep(
                 future.cancel()
             if called_off:
                 called_off.set()
-    return pd.DataFrame([job[0] | row for job, future in zip(jobs, futures, strict=True) for row in future.result()])
+    results = [future.result() for future in futures]
+    for note in dict.fromkeys(note for _, note in results if note):
+        print(note)
+    table = pd.DataFrame([job[0] | row for job, (rows, _) in zip(jobs, results, strict=True) for row in rows])
+    labels = dict.fromkeys(name for columns, _ in plans for name in columns)
+    return table[list(labels | dict.fromkeys(table))]  # the settings come first, though only some learners have them
 
 
-def leaderboard(
-    learners: Any, env: gym.Env, *, episodes: int = 100_000, seeds: int = 50, **settings: Any
-) -> pd.DataFrame:
-    """Rank learners by their mean exact regret after the same number of episodes. Arguments as for sweep."""
-    task_of(env).require_model()
-    table = sweep(learners, env, episodes=episodes, seeds=seeds, checkpoints=1, measure=_regret, **settings)
-    by = [column for column in table if column == "learner" or column in settings]
-    regrets = table.groupby(by, sort=False, dropna=False)["regret"]
-    board = regrets.agg(regret="mean", standard_error="sem").sort_values("regret", kind="stable").reset_index()
-    return board.set_axis(pd.RangeIndex(1, len(board) + 1, name="rank"))
+def usable_cores() -> int:
+    """A shared server may have many more than it lets one process use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _plans(learners: Any, env: gym.Env, settings: dict[str, Any], most: int) -> list[tuple[dict[str, Any], Plan]]:
+    """A plan for each learner and combination of settings, with its labels for the table."""
+    entries = entries_of(learners)
+    everyone, grids = [learner for learner, _ in entries.values()], {}
+    for label, (learner, own) in entries.items():
+        shared = {name: value for name, value in settings_for(learner, everyone, settings).items() if name not in own}
+        arrays = [name for name, value in declaration_of(learner).defaults.items() if isinstance(value, np.ndarray)]
+        grids[label] = learner, shared | own, swept_of(shared, arrays)
+    if sum(math.prod(map(len, swept.values())) for _, _, swept in grids.values()) > most:
+        raise ValueError(f"learners x settings x seeds x checkpoints must be at most {MAX_ROWS:,}")
+    if any({"episodes", "seed"} & set(own) for _, own in entries.values()):
+        raise TypeError("episodes and seeds are the same for every learner in a sweep; give them to sweep itself")
+    task = task_of(env)
+    return [
+        ({"learner": label} | columns, make_plan(learner, task, fixed | chosen))
+        for label, (learner, fixed, swept) in grids.items()
+        for columns, chosen in combinations(swept)
+    ]
 
 
 def _finished(futures: list[Future[Any]]) -> Iterator[int]:
     """Count the runs as they end, and raise the error of any that fails."""
     for done, future in enumerate(futures):
-        while not wait([future], timeout=0.1).done:  # on Windows, one long wait would not hear Ctrl-C
-            if done:
-                yield done
+        while not wait([future], timeout=0.05).done:  # on Windows, one long wait would not hear Ctrl-C
+            yield done
         future.result()
         yield done + 1
-
-
-def _regret(run: Run) -> dict[str, float]:
-    return {"regret": run.regret}
 
 
 def _grades(run: Run) -> dict[str, float]:
@@ -111,13 +124,14 @@ def _grades(run: Run) -> dict[str, float]:
 
 def _curve(
     plan: Plan, seed: int, stops: list[int], measure: Measure | None, called_off: threading.Event | None
-) -> list[dict[str, Any]]:
-    training, rows = Training(plan.with_own_env(), seed), []
+) -> tuple[list[dict[str, Any]], str]:
+    """One run's rows, and its note."""
+    training, rows = Training(plan, seed), []
     done, earned = 0, 0.0
     for stop in stops:
         for _ in training.play(stop):
             if called_off and called_off.is_set():
-                return []
+                return [], ""
         run = training.result()
         reward = (run.total_reward - earned) / (stop - done) if stop else np.nan
         measured = (measure or _grades)(run)
@@ -125,4 +139,4 @@ def _curve(
             raise TypeError(f"measure must return a dict of columns, not {arguments.describe(measured)}")
         rows.append({"episodes": stop, "steps": run.steps, "reward": reward, **measured})
         done, earned = stop, run.total_reward
-    return rows
+    return rows, training.note

@@ -6,13 +6,21 @@ from typing import Any
 import gymnasium as gym
 import ipywidgets as widgets
 
-from blackjack_lab import arguments, learners
+from blackjack_lab import arguments
 from blackjack_lab.games.task import Task, task_of
 from blackjack_lab.plots.views import VIEWS, draw
-from blackjack_lab.training.in_progress import Training, check_seed
-from blackjack_lab.training.plan import DEFAULTS, check_learners, make_plan, settings_for, understands
-from blackjack_lab.training.run import Run
-from blackjack_lab.training.schedules import Harmonic
+from blackjack_lab.training import (
+    Harmonic,
+    Run,
+    Training,
+    check_learners,
+    check_seed,
+    declaration_of,
+    settings_for,
+    start,
+    takes_settings,
+    understands,
+)
 from blackjack_lab.widgets.live import Job, Live, slider, slider_look
 
 EPISODES = [lead * 10**power for power in range(1, 7) for lead in (1, 2, 5)] + [10_000_000]
@@ -24,6 +32,7 @@ STOPS: dict[str, list[Any]] = {
 FRAMES = 30  # the play button grows a run from 10 episodes to its full length in this many steps
 
 
+@takes_settings
 def explore(
     learner: Any,
     env: gym.Env,
@@ -43,23 +52,28 @@ def explore(
         raise ValueError("learner must be a learner, or a list of at least one")
     if episodes is None:
         episodes = 500_000 if task.is_cards and task.known_model and settings.get("compiled", True) else 500
-    if not task.is_cards and all(understands(one, "alpha") for one in listed):
-        settings.setdefault("alpha", 0.1)  # 1/N takes ages to carry a reward along a long episode
-    for one in listed:  # refuse bad arguments here, in the cell
-        plan = make_plan(one, task, episodes, settings_for(one, listed, settings))
-    view = arguments.one_of("view", view or ("values" if len(plan.policy) else "policy"), VIEWS)
-    return Explorer(listed, task, plan.episodes, check_seed(seed), view, settings)
+    # Starting each learner refuses bad arguments here, in the cell.
+    runs = [start(one, env, episodes=episodes, **settings_for(one, listed, settings)) for one in listed]
+    view = arguments.one_of("view", view or ("values" if len(runs[-1].agent.policy) else "policy"), VIEWS)
+    controls = _setting_sliders(listed, runs, settings)
+    return Explorer(listed, task, runs[0].settings.episodes, check_seed(seed), view, settings, controls)
 
 
 class Explorer(Live):
     """`controls` maps names to widgets, and `run` is the run on show."""
 
     def __init__(
-        self, listed: list[Any], task: Task, episodes: int, seed: int, view: str, settings: dict[str, Any]
+        self,
+        listed: list[Any],
+        task: Task,
+        episodes: int,
+        seed: int,
+        view: str,
+        settings: dict[str, Any],
+        controls: dict[str, Any],
     ) -> None:
         self._learner, self._task, self._settings, self._seed = listed[0], task, settings, seed
         self._last: tuple[Any, Run] | None = None
-        controls = _setting_sliders(listed, settings)
         controls["episodes"] = slider("episodes", [(f"{n:,}", n) for n in sorted({*EPISODES, episodes})], episodes)
         if len(listed) > 1:
             controls["learner"] = widgets.Dropdown(
@@ -97,7 +111,7 @@ class Explorer(Live):
         if last is None or last[0] != key:
             learner, episodes, frame = values.pop("learner", self._learner), values.pop("episodes"), values.pop("play")
             settings = {name: value for name, value in (self._settings | values).items() if understands(learner, name)}
-            training = Training(make_plan(learner, self._task, episodes, settings).with_own_env(), key[1])
+            training = start(learner, self._task.env, episodes=episodes, seed=key[1], **settings)
             first = min(10, episodes // 10 + 1)
             stop = min(round(first * (episodes / first) ** (frame / FRAMES)), episodes)
             for _ in training.play(stop):
@@ -107,25 +121,34 @@ class Explorer(Live):
         yield run, lambda: draw(run, view)
 
 
-def _setting_sliders(listed: list[Any], settings: dict[str, Any]) -> dict[str, Any]:
+def _setting_sliders(listed: list[Any], runs: list[Training], given: dict[str, Any]) -> dict[str, Any]:
     """A slider for each setting that matters to these learners, and is not on a schedule."""
-    controls = {}
-    follows = settings.get("behaviour") is not None or (
-        settings.get("policy") is not None and listed != [learners.off_policy_mc]
-    )
-    predicts = all(one in (learners.mc_prediction, learners.td_prediction) for one in listed)
-    epsilon = settings.get("epsilon", DEFAULTS["epsilon"])
-    if isinstance(epsilon, numbers.Real) and not follows and not predicts:
-        controls["epsilon"] = widgets.FloatSlider(epsilon, min=0, max=1, step=0.01, **slider_look("epsilon"))
-    # Monte Carlo is taught as a plain average, and we cannot tell what a student's learner reads.
-    stepwise = [one for one in listed if one not in (learners.mc_prediction, learners.mc_control)]
-    for name, stops in STOPS.items():
-        known = [one for one in stepwise if one in learners.SETTINGS or name == "alpha"]
-        value = settings.get(name, DEFAULTS[name])
-        if (name in settings or any(understands(one, name) for one in known)) and listed != [learners.off_policy_mc]:
-            value = Harmonic(1) if value is None else value
-            counts = dict.fromkeys([Harmonic(1), *[value] * isinstance(value, Harmonic)] if name == "alpha" else [])
-            if isinstance(value, numbers.Real | Harmonic):
-                fixed = stops if isinstance(value, Harmonic) else sorted({*stops, value})
-                controls[name] = slider(name, [(str(stop), stop) for stop in [*counts, *fixed]], value)
+    controls: dict[str, Any] = {}
+    for learner, run in zip(listed, runs, strict=True):
+        for name, value in run.in_use.items():
+            if name == "alpha" and name not in given and declaration_of(learner).defaults.get(name, 0) is None:
+                continue  # Monte Carlo is taught as a plain average
+            if name not in controls and (control := _control(name, value, name in run.settings.own)):
+                controls[name] = control
     return controls
+
+
+def _control(name: str, value: Any, is_own: bool) -> Any:
+    if name == "alpha" and (value is None or isinstance(value, Harmonic)):
+        value = value or Harmonic(1)
+        stops = [*dict.fromkeys([Harmonic(1), value]), *STOPS[name]]
+    elif isinstance(value, bool):
+        return widgets.Checkbox(value, description=name.replace("_", " "), indent=False) if is_own else None
+    elif not isinstance(value, numbers.Real):
+        return None
+    elif name == "epsilon":
+        return widgets.FloatSlider(value, min=0, max=1, step=0.01, **slider_look(name))
+    elif name in STOPS:
+        stops = sorted({*STOPS[name], value})
+        stops = [Harmonic(1), *stops] if name == "alpha" else stops
+    elif is_own:
+        around = [type(value)(float(f"{(value or 1) * times:.3g}")) for times in (0, 0.1, 0.2, 0.5, 1, 2, 5, 10)]
+        stops = sorted({*around, value})
+    else:
+        return None
+    return slider(name, [(str(stop), stop) for stop in stops], value)

@@ -12,8 +12,7 @@ import numpy as np
 from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import task_of
 from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
-from blackjack_lab.training.in_progress import Training
-from blackjack_lab.training.plan import check_learners, make_plan
+from blackjack_lab.training import Training, check_learners, start
 from blackjack_lab.widgets.felt import felt
 from blackjack_lab.widgets.live import Panel, row_of
 from blackjack_lab.widgets.replay import Step, Update, replay
@@ -36,9 +35,9 @@ def step_through(
         raise ValueError("step_through needs at least one learner, and env must be Blackjack-v1")
     for learner in set(listed) & {off_policy_mc, double_q_learning, sarsa_lambda}:
         raise ValueError(f"step_through shows updates of the form α(target − Q), which {learner.__name__}'s are not")
-    plans = [make_plan(learner, task, episodes, {"alpha": 0.1} | settings) for learner in listed]
-    training = Training(plans[0], seed)
-    for _ in training.play(plans[0].episodes):
+    chosen = {"alpha": 0.1} | settings
+    training, *_ = (start(learner, env, episodes=episodes, seed=seed, **chosen) for learner in listed)
+    for _ in training.play(training.settings.episodes):
         pass
     return Stepper(listed, training)
 
@@ -51,7 +50,7 @@ class Stepper(Panel):
         super().__init__(
             {name: widgets.Button(description=label, layout={"width": "120px"}) for name, label in labels.items()}
         )
-        self._learners, self._task, self._agent = learners, training.plan.task, training.agent
+        self._learners, self._task, self._agent = learners, training.task, training.agent
         self._table = "v" if len(self._agent.policy) and self._agent.state_visits.any() else "q"
         self._env, self._deals = copy.deepcopy(self._task.env), 0
         self._env.reset(seed=training.seed)

@@ -1,14 +1,14 @@
 """Reads the many forms in which `sweep` takes learners, settings, seeds and checkpoints."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from blackjack_lab import arguments
-from blackjack_lab.training.in_progress import check_seed
-from blackjack_lab.training.plan import check_learner, check_learners
+from blackjack_lab.learners.declaration import check_learner, check_learners
+from blackjack_lab.training.train import check_seed
 
 MAX_ROWS = 1_000_000
 
@@ -27,17 +27,23 @@ def entries_of(learners: Any) -> dict[str, tuple[Any, dict[str, Any]]]:
     return {label: (check_learner(learner), own) for label, (learner, own) in entries.items()}
 
 
-def combinations(settings: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each combination of the settings, as labels for the table and as values for train."""
-    swept = {name: choices for name, value in settings.items() if (choices := _choices(name, value))}
+def swept_of(settings: dict[str, Any], arrays: Iterable[str]) -> dict[str, dict[Any, Any]]:
+    """{name: {label: value}} for the settings with several values. One value of those in `arrays` is an array."""
+    return {name: choices for name, value in settings.items() if (choices := _choices(name, value, name in arrays))}
+
+
+def combinations(swept: dict[str, dict[Any, Any]]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each combination of the swept settings, as labels for the table and as values for train."""
     for picked in itertools.product(*(choices.items() for choices in swept.values())):
         labels, values = ({name: pair[side] for name, pair in zip(swept, picked, strict=True)} for side in (0, 1))
-        yield labels, settings | values
+        yield labels, values
 
 
-def _choices(name: str, value: Any) -> dict[Any, Any] | None:
+def _choices(name: str, value: Any, is_array: bool) -> dict[Any, Any] | None:
     """{label: value} if a setting has several values, else None."""
-    if name in ("policy", "behaviour"):  # one policy can itself be an array or a list
+    if is_array or name in ("policy", "behaviour"):  # one policy can itself be an array or a list
+        if isinstance(value, dict) and not all(isinstance(label, str) for label in value) and _is_table(value):
+            return None
         several = isinstance(value, list) and not all(isinstance(one, list | int | float) for one in value)
     elif name == "start":  # one observation can be a tuple
         several = isinstance(value, list)
@@ -54,6 +60,13 @@ def _choices(name: str, value: Any) -> dict[Any, Any] | None:
     return value if isinstance(value, dict) else None
 
 
+def _is_table(given: dict[Any, Any]) -> bool:
+    """Whether a dict is one policy, from states to actions or their values, and not {label: policy}."""
+    return all(
+        isinstance(one, int | float | np.number | dict) or np.size(one) > 1 == np.ndim(one) for one in given.values()
+    )
+
+
 def _label(value: Any, number: int) -> str:
     """A function's name, or a short description, or else its place in the list."""
     text = getattr(value, "__name__", str(value))
@@ -67,9 +80,9 @@ def stops_of(checkpoints: Any, episodes: int) -> list[int]:
     return sorted({min(max(round(episodes * part), 1), episodes) for part in spaced})
 
 
-def seeds_of(seeds: Any) -> list[int]:
+def seeds_of(seeds: Any) -> Sequence[int]:
     if not isinstance(seeds, Iterable):
-        return list(range(arguments.whole("seeds", seeds, 1, MAX_ROWS)))
+        return range(arguments.whole("seeds", seeds, 1, MAX_ROWS))
     chosen = [check_seed(seed) for seed in itertools.islice(seeds, MAX_ROWS + 1)]
     if not chosen or len(set(chosen)) < len(chosen):
         raise ValueError("seeds must hold at least one seed, and none twice")
