@@ -1,6 +1,7 @@
 """The dealt games: their rules, and their agreement with the models."""
 
 from collections import Counter, defaultdict
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -21,7 +22,7 @@ STICK, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 def stacked(cards, **rules):
     """A table that deals these cards: the dealer's two, the player's two, then the rest."""
     game, deck = table(render_mode="ansi", **rules).unwrapped, iter(cards)
-    game._draw = lambda: next(deck)
+    game.np_random = SimpleNamespace(random=lambda: (next(deck) - 0.5) / 13)
     _, info = game.reset()
     return game, info["action_mask"].tolist()
 
@@ -36,8 +37,8 @@ def stacked(cards, **rules):
         ([1, 10, 1, 10], {}, [STICK], [0]),
         ([1, 6, 10, 8, 3], {}, [STICK], [1]),
         ([1, 6, 10, 8, 3], {"hit_soft_17": True}, [STICK], [-1]),
-        ([10, 6, 8, 8, 10, 2, 9], {}, [SPLIT, STICK, STICK], [0, 0, -1]),  # one dealer's 18 for both hands
-        ([10, 7, 1, 1, 10, 1], {"max_hands": 4}, [SPLIT, STICK, STICK], [0, 1, -1]),  # 21 is no natural
+        ([10, 6, 8, 8, 10, 2, 10, 1, 9], {}, [SPLIT, STICK, STICK], [0, 0, -1]),  # 18, and then 19: no natural
+        ([10, 7, 1, 1, 10, 1, 7], {"max_hands": 4}, [SPLIT, STICK, STICK], [0, 1, -1]),  # 21 is no natural
     ],
 )
 def test_casino_payouts(cards, rules, actions, rewards):
@@ -70,6 +71,40 @@ def test_casino_refuses_bad_play_and_hides_the_hole_card():
     assert game.render().startswith("Dealer: 10 7 (17)")
     with pytest.raises(gym.error.ResetNeeded, match="round is over"):
         game.step(STICK)
+
+
+def test_remembering_the_first_split_hand_gains_nothing():
+    """With one dealer for both hands, a 16 that won would show that the dealer has bust, and the next 16 would win."""
+    game, second_pay = table(cards=[0, 0, 0, 0, 0, 0, 1, 9, 0, 1]).unwrapped, defaultdict(list)
+    for seed in range(3_000):
+        observation, info = game.reset(seed=None if seed else 0)
+        if observation[:2] == (16, 8) and info["action_mask"][SPLIT]:
+            game.step(SPLIT)
+            observation, first_pay, *_ = game.step(STICK)
+            if observation[0] == 16:
+                second_pay[first_pay].append(game.step(STICK)[1])
+                assert game.render().count("Dealer") == 2
+    exact = bl.solve(game).q[16, 8, 0, 2, 1, 0, 0][STICK]
+    for first_pay in -1, 1:
+        pays = second_pay[first_pay]
+        assert len(pays) > 100 and np.mean(pays) == pytest.approx(exact, abs=4 * np.std(pays) / len(pays) ** 0.5)
+
+
+@pytest.mark.parametrize("name", ["Casino-v0", "Shoe-v0"])
+@pytest.mark.parametrize("given", [{}, {"mask": None}, {"mask": None, "probability": None}])
+def test_samples_are_legal_however_they_are_asked_for(name, given):
+    env, games = gym.make(f"blackjack_lab/{name}"), gym.make_vec(f"blackjack_lab/{name}", 4)
+    env.action_space.seed(0)
+    for seed in range(100):
+        mask = env.reset(seed=seed)[1]["action_mask"]
+        assert mask[env.action_space.sample(**given)]
+    games.action_space.seed(0)
+    info, taken = games.reset(seed=0)[1], set()
+    for _ in range(200):
+        actions = games.action_space.sample(**given)
+        assert info["action_mask"][range(4), actions].all()
+        info, taken = games.step(actions)[4], taken | set(actions)
+    assert taken == {STICK, HIT, DOUBLE, SPLIT}
 
 
 @pytest.mark.parametrize("rule", [{"max_hands": 5}, {"surrender": "no"}, {"natural_pays": float("nan")}])

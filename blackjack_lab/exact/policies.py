@@ -17,6 +17,8 @@ def policy_rows(task: Task, policy: Any, name: str = "policy") -> np.ndarray:
     spaces, legal, positions = task.spaces, task.legal[task.decides], task.positions[task.decides]
     if isinstance(policy, pd.DataFrame):
         return play_chart(task, policy)
+    if isinstance(policy, Tables) and task.n_counts > 1 >= policy.task.n_counts:  # it plays alike at every count
+        return policy_rows(task.key, policy, name).repeat(task.n_counts, axis=0)
     if isinstance(policy, Tables):
         policy = policy.policy
     if callable(policy):

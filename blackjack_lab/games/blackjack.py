@@ -1,6 +1,7 @@
 """Gymnasium's Blackjack-v1: whether its rules are still Gymnasium's own, and its model."""
 
 from collections.abc import Iterator
+from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ from gymnasium.envs.toy_text import blackjack
 
 from blackjack_lab.games import cards
 from blackjack_lab.model.mdp import Model
-from blackjack_lab.model.spaces import Spaces
 
 DECK = [*range(1, 10), 10, 10, 10, 10]
 _FUNCTIONS = "cmp draw_card draw_hand usable_ace sum_hand is_bust score is_natural _hand_sum_and_usable_ace"
@@ -42,19 +42,22 @@ class Hand(NamedTuple):
     natural: bool = False  # hidden from the player: the observation is that of any soft 21
 
 
-def blackjack_model(spaces: Spaces, sab: bool, natural: bool) -> Model:
+@cache
+def blackjack_model(sab: bool, natural: bool) -> Model:
     """With `sab` a natural beats any other 21. Without it, `natural` pays a winning natural 1.5."""
+    deck = cards.USUAL
+    dealer_natural = cards.dealer_natural(deck)
 
     def moves(hand: Hand) -> Iterator[cards.Move[Hand]]:
-        odds = cards.showdown(hand.total, hit_soft_17=False, peeked=False)
+        odds = cards.showdown(deck, hand.total, hit_soft_17=False, peeked=False)
         if hand.natural and sab:
-            odds = np.array([np.zeros(10), cards.DEALER_NATURAL, 1 - cards.DEALER_NATURAL])
+            odds = np.array([np.zeros(10), dealer_natural, 1 - dealer_natural])
         yield cards.STICK, (-1, 0, 1.5 if hand.natural and natural and not sab else 1), odds, cards.OVER
 
-        safe, bust = cards.draws(hand.total, hand.soft)
+        safe, bust = cards.draws(deck, hand.total, hand.soft)
         if safe:
             yield cards.HIT, (0,), cards.CERTAIN, tuple((Hand(total, soft), chance) for total, soft, chance in safe)
         yield cards.HIT, (-1,), bust * cards.CERTAIN, cards.OVER
 
-    starts = [(Hand(*cards.count([a, b]), {a, b} == {cards.ACE, 10}), chance) for a, b, chance in cards.deals()]
-    return cards.card_model(spaces, starts, moves, lambda hand: (hand.total, hand.soft))
+    starts = [(Hand(*cards.count([a, b]), {a, b} == {cards.ACE, 10}), chance) for a, b, chance in cards.deals(deck)]
+    return cards.card_model((32, 11, 2), 2, deck, starts, moves, lambda hand: (hand.total, hand.soft))

@@ -1,30 +1,32 @@
-"""Card arithmetic and dealer odds, shared by both Blackjack games. The deck is infinite."""
+"""Card arithmetic, and the odds of cards that are drawn with replacement."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 
+from blackjack_lab.model.jit import jitable
 from blackjack_lab.model.mdp import END, Model, build_model
-from blackjack_lab.model.spaces import Spaces
 
 STICK, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 ACTION_NAMES = ["stick", "hit", "double", "split", "surrender"]
 ACE = 1
-CHANCE = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
-UPCARDS = np.arange(1, 11)
-# For each upcard, the chance that the hidden card makes a natural: an ace and a ten.
-DEALER_NATURAL = np.array([CHANCE[10], 0, 0, 0, 0, 0, 0, 0, 0, CHANCE[ACE]])
+CARDS = range(1, 11)
+ONE_DECK = 4, 4, 4, 4, 4, 4, 4, 4, 4, 16  # how many of each card, ace first
+
+Deck = tuple[float, ...]  # the chance of each card, ace first
+USUAL: Deck = tuple(number / 52 for number in ONE_DECK)
 
 
+@jitable
 def add_card(total: int, soft: bool, card: int) -> tuple[int, bool]:
     """The total after one more card, and whether an ace still counts as 11."""
     low = total - 10 * soft + card
-    if (soft or card == ACE) and low + 10 <= 21:
-        return low + 10, True
-    return low, False
+    # Compiled, | and & are quicker than "or" and "and", which make the processor guess the card.
+    still_soft = (soft | (card == ACE)) & (low <= 11)
+    return low + 10 * still_soft, still_soft
 
 
 def count(cards: Iterable[int]) -> tuple[int, bool]:
@@ -35,38 +37,44 @@ def count(cards: Iterable[int]) -> tuple[int, bool]:
     return total, soft
 
 
+@jitable
 def dealer_hits(total: int, soft: bool, hit_soft_17: bool) -> bool:
-    return total < 17 or (total == 17 and soft and hit_soft_17)
+    return total < 17 + (soft & hit_soft_17)
 
 
-@cache
-def dealer_totals(total: int, soft: bool, hit_soft_17: bool) -> np.ndarray:
+def dealer_natural(deck: Deck) -> np.ndarray:
+    """For each upcard, the chance that the hidden card makes a natural: an ace and a ten."""
+    return np.array([deck[-1], 0, 0, 0, 0, 0, 0, 0, 0, deck[0]])
+
+
+@lru_cache(maxsize=256)
+def dealer_totals(deck: Deck, total: int, soft: bool, hit_soft_17: bool) -> np.ndarray:
     """The chance of each final total for a dealer who holds this hand. A bust counts as 0."""
     if not dealer_hits(total, soft, hit_soft_17):
         return np.eye(22)[total if total <= 21 else 0]
-    return np.sum([p * dealer_totals(*add_card(total, soft, card), hit_soft_17) for card, p in CHANCE.items()], axis=0)
+    return np.dot(deck, [dealer_totals(deck, *add_card(total, soft, card), hit_soft_17) for card in CARDS])
 
 
-@cache
-def showdown(total: int, hit_soft_17: bool, peeked: bool) -> np.ndarray:
+@lru_cache(maxsize=256)
+def showdown(deck: Deck, total: int, hit_soft_17: bool, peeked: bool) -> np.ndarray:
     """The chances that sticking on `total` loses, draws and wins (rows), by upcard (columns)."""
-    finals = np.array([dealer_totals(*count([card]), hit_soft_17) for card in CHANCE])
+    finals = np.array([dealer_totals(deck, *count([card]), hit_soft_17) for card in CARDS])
     if peeked:  # the dealer is known to have no natural
-        finals[:, 21] -= DEALER_NATURAL
-        finals /= finals.sum(axis=1, keepdims=True)
+        finals[:, 21] -= dealer_natural(deck)
+        finals /= finals.sum(axis=1, keepdims=True).clip(min=1e-12)  # 0 only for an upcard that the deck lacks
     return np.array([finals[:, total + 1 :].sum(axis=1), finals[:, total], finals[:, :total].sum(axis=1)])
 
 
-@cache
-def draws(total: int, soft: bool) -> tuple[list[tuple[int, bool, float]], float]:
+@lru_cache(maxsize=256)
+def draws(deck: Deck, total: int, soft: bool) -> tuple[list[tuple[int, bool, float]], float]:
     """Take a card. Returns each total that can result, with its softness and chance; and the chance of a bust."""
-    results = [(*add_card(total, soft, card), chance) for card, chance in CHANCE.items()]
+    results = [(*add_card(total, soft, card), deck[card - 1]) for card in CARDS]
     return [result for result in results if result[0] <= 21], sum(p for after, _, p in results if after > 21)
 
 
-def deals() -> Iterator[tuple[int, int, float]]:
+def deals(deck: Deck) -> Iterator[tuple[int, int, float]]:
     """The player's two first cards, and their chance."""
-    return ((first, second, p * r) for first, p in CHANCE.items() for second, r in CHANCE.items())
+    return ((first, second, deck[first - 1] * deck[second - 1]) for first in CARDS for second in CARDS)
 
 
 Hand = TypeVar("Hand", bound=Hashable)
@@ -78,7 +86,9 @@ OVER = ((None, 1.0),)
 
 
 def card_model(
-    spaces: Spaces,
+    shape: tuple[int, ...],
+    n_actions: int,
+    deck: Deck,
     starts: Iterable[tuple[Hand, Any]],
     moves: Callable[[Hand], Iterable[Move[Hand]]],
     shown: Callable[[Hand], tuple[int, ...]],
@@ -117,8 +127,8 @@ def card_model(
     base = np.arange(10)[:, None] * len(hands)
     next_state = np.where(target == END, END, base + target.astype(int))
     start = np.zeros((len(hands), 10))
-    start[: len(dealt)] = [chance * np.array(list(CHANCE.values())) for chance in dealt.values()]
+    start[: len(dealt)] = [chance * np.array(deck) for chance in dealt.values()]
     total, *rest = np.array([shown(hand) for hand in hands]).T
-    positions = np.ravel_multi_index((total, UPCARDS[:, None], *rest), spaces.shape)
+    positions = np.ravel_multi_index((total, np.array(CARDS)[:, None], *rest), shape)
     outcomes = np.broadcast_arrays(base + source, actions, probability, reward, next_state)
-    return build_model(spaces.n_actions, start.T.ravel(), positions.ravel(), outcomes)
+    return build_model(n_actions, start.T.ravel(), positions.ravel(), outcomes)

@@ -1,41 +1,40 @@
-"""The casino table as a model.
-
-Here each hand of a split meets a dealer of its own, where the dealt game has one for them all.
-With an infinite deck that changes no expected value, only how much a round's total swings.
-"""
+"""The casino table as a model."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from blackjack_lab.games import cards
-from blackjack_lab.games.casino import CLOSED, DRAWN, Hand, Rules, two_card_hand
+from blackjack_lab.games.rules import CLOSED, DRAWN, Hand, Rules, two_card_hand
 from blackjack_lab.model.mdp import Model
-from blackjack_lab.model.spaces import Spaces
 
 
-def casino_model(spaces: Spaces, rules: Rules) -> Model:
+@lru_cache(maxsize=3)
+def casino_model(rules: Rules) -> Model:
+    deck = rules.deck
+    dealer_natural = cards.dealer_natural(deck)
+
     def showdown(total: int) -> np.ndarray:
-        return cards.showdown(total, rules.hit_soft_17, peeked=True)
+        return cards.showdown(deck, total, rules.hit_soft_17, peeked=True)
 
     @cache
     def one_card_showdown(total: int, soft: bool) -> np.ndarray:
-        safe, bust = cards.draws(total, soft)
+        safe, bust = cards.draws(deck, total, soft)
         return sum((chance * showdown(after) for after, _, chance in safe), np.outer([bust, 0, 0], np.ones(10)))
 
     @cache
     def second_card(card: int, splits: int, waiting: int) -> cards.Following[Hand]:
-        return tuple((rules.as_seen(two_card_hand(card, c, splits, waiting)), p) for c, p in cards.CHANCE.items())
+        return tuple((rules.as_seen(two_card_hand(card, c, splits, waiting)), p) for c, p in enumerate(deck, 1))
 
     @cache
     def after_a_hit(total: int, soft: bool, *split: int) -> cards.Following[Hand]:
-        return tuple((rules.as_seen(Hand(t, s, DRAWN, *split)), p) for t, s, p in cards.draws(total, soft)[0])
+        return tuple((rules.as_seen(Hand(t, s, DRAWN, *split)), p) for t, s, p in cards.draws(deck, total, soft)[0])
 
     def moves(hand: Hand) -> Iterator[cards.Move[Hand]]:
         if hand.stage == CLOSED and hand.splits == 0:  # decided at the deal
             if hand.total == 21:
-                odds = np.array([cards.DEALER_NATURAL, 1 - cards.DEALER_NATURAL])
+                odds = np.array([dealer_natural, 1 - dealer_natural])
                 yield cards.STICK, (0, rules.natural_pays), odds, cards.OVER
             else:
                 yield cards.STICK, (-1,), cards.CERTAIN, cards.OVER
@@ -47,7 +46,7 @@ def casino_model(spaces: Spaces, rules: Rules) -> Model:
             if action == cards.STICK:
                 yield action, (-1, 0, 1), showdown(hand.total), then
             elif action == cards.HIT:
-                safe, bust = cards.draws(hand.total, hand.soft)
+                safe, bust = cards.draws(deck, hand.total, hand.soft)
                 if safe:
                     yield action, (0,), cards.CERTAIN, after_a_hit(hand.total, hand.soft, *hand[3:])
                 if bust:
@@ -61,8 +60,8 @@ def casino_model(spaces: Spaces, rules: Rules) -> Model:
                 yield action, (-0.5,), cards.CERTAIN, cards.OVER
 
     starts = []
-    for first, second, chance in cards.deals():
+    for first, second, chance in cards.deals(deck):
         hand = two_card_hand(first, second)
-        starts.append((hand, chance * (1 - cards.DEALER_NATURAL)))
-        starts.append((hand._replace(stage=CLOSED), chance * cards.DEALER_NATURAL))
-    return cards.card_model(spaces, starts, moves, tuple)
+        starts.append((hand, chance * (1 - dealer_natural)))
+        starts.append((hand._replace(stage=CLOSED), chance * dealer_natural))
+    return cards.card_model(rules.shape(), len(cards.ACTION_NAMES), deck, starts, moves, tuple)

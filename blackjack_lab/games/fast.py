@@ -23,7 +23,7 @@ def fast(env: gym.Env) -> gym.Env:
         raise TypeError(f'env must be an environment, such as gym.make("Blackjack-v1"), not {arguments.describe(env)}')
     if type(env.unwrapped) is not BlackjackEnv or isinstance(env, Fast):
         return env
-    if isinstance(env, gym.Wrapper) and any(type(layer) not in CHECKERS for layer in _layers(env)[:-1]):
+    if isinstance(env, gym.Wrapper) and any(type(layer) not in CHECKERS for layer in layers_of(env)[:-1]):
         env.env = fast(env.env)
         return env
     return Fast(env)
@@ -36,7 +36,7 @@ class Fast(gym.Wrapper, gym.utils.RecordConstructorArgs):
         gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self.action_space = QuickActions(2, seed=env.action_space.np_random)
-        self._layers = _layers(env)
+        self._layers = layers_of(env)
         self._game: Any = env.unwrapped
         self._words: list[int] = []  # random numbers, fetched in bulk and used from the end
         self._source = None  # the generator that they came from
@@ -104,5 +104,6 @@ def _count(hand: list[int]) -> tuple[int, int]:
     return (total + 10, 1) if total <= 11 and 1 in hand else (total, 0)
 
 
-def _layers(env: Any) -> list[Any]:
-    return [env, *_layers(env.env)] if isinstance(env, gym.Wrapper) else [env]
+def layers_of(env: Any) -> list[Any]:
+    """An environment's wrappers, outermost first, and then the game."""
+    return [env, *layers_of(env.env)] if isinstance(env, gym.Wrapper) else [env]

@@ -1,9 +1,12 @@
-"""An action space for games in which the legal actions change."""
+"""Action spaces for games in which the legal actions change."""
 
+import sys
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
+from gymnasium.vector.utils import batch_space
 
 
 class LegalActions(gym.spaces.Discrete):
@@ -17,5 +20,33 @@ class LegalActions(gym.spaces.Discrete):
         self.mask[list(actions)] = 1
         return {"action_mask": self.mask.copy()}
 
-    def sample(self, mask: Any = None, *args: Any, **kwargs: Any) -> Any:
-        return super().sample(self.mask if mask is None and not args and not kwargs else mask, *args, **kwargs)
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if probability is None:
+            return super().sample(self.mask if mask is None else mask)
+        return super().sample(mask, probability)
+
+
+class LegalBatch(gym.spaces.MultiDiscrete):
+    """The same for a vector of games, as `gym.make_vec` builds."""
+
+    games: Any
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if probability is not None:
+            return super().sample(mask, probability)
+        if mask is None:
+            masks = tuple(space.mask for space in self.games.get_attr("action_space"))
+            mask = None if masks[0] is None else masks
+        return super().sample(mask)
+
+
+@batch_space.register(LegalActions)
+def _batch(space: LegalActions, n: int = 1) -> gym.Space:
+    plain: Any = batch_space.dispatch(gym.spaces.Discrete)(space, n)
+    # Gymnasium hands over only the first game's space. The vector that holds them all is our caller's caller.
+    games = sys._getframe(2).f_locals.get("self")
+    if not isinstance(games, SyncVectorEnv | AsyncVectorEnv):
+        return plain
+    batch = LegalBatch(plain.nvec, seed=plain.np_random)
+    batch.games = games
+    return batch

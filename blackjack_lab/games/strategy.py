@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from blackjack_lab.games.cards import DOUBLE, HIT, SPLIT, STICK, SURRENDER
-from blackjack_lab.games.casino import CLOSED, DRAWN, PAIR
+from blackjack_lab.games.rules import CLOSED, DRAWN, PAIR
 from blackjack_lab.games.task import Task
 from blackjack_lab.model.mdp import Model, share
 
@@ -74,7 +74,13 @@ class Lookup(NamedTuple):
 def lookup(task: Task) -> Lookup:
     if not task.is_cards:
         raise ValueError(f"strategy charts are for the Blackjack games, not for {task.name}")
-    return _lookup(task.stock_model(), task.spaces.shape, has_all_rows=task.known_model is None)
+    if not task.n_counts:
+        return _lookup(task.stock_model(), task.spaces.shape, has_all_rows=task.known_model is None)
+    # At a shoe a chart is played at every count, and drawn for a count of 0.
+    hands = Lookup(*(part.repeat(task.n_counts, axis=0) for part in lookup(task.key)))
+    count = np.arange(len(hands.row)) % task.n_counts
+    rarity = hands.rarity + 10 * (count != task.n_counts // 2)
+    return hands._replace(row=hands.row * task.n_counts + count, rarity=rarity)
 
 
 @lru_cache(maxsize=2)

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
@@ -12,11 +12,13 @@ from gymnasium.envs import toy_text
 
 from blackjack_lab import arguments
 from blackjack_lab.games import table_env, textbook
-from blackjack_lab.games.blackjack import blackjack_model
-from blackjack_lab.games.casino import CasinoEnv, Rules
+from blackjack_lab.games.blackjack import DECK, blackjack_model
+from blackjack_lab.games.casino import CasinoEnv
 from blackjack_lab.games.casino_model import casino_model
-from blackjack_lab.games.fast import Fast
+from blackjack_lab.games.fast import Fast, layers_of
 from blackjack_lab.games.patches import patched_function
+from blackjack_lab.games.rules import Rules
+from blackjack_lab.games.shoe import NO_MODEL, ShoeEnv
 from blackjack_lab.model.mdp import Model
 from blackjack_lab.model.spaces import Spaces, name_of
 
@@ -26,7 +28,6 @@ TABLE_GAMES = (
     *(toy_text.CliffWalkingEnv, toy_text.FrozenLakeEnv, toy_text.TaxiEnv),
     *(table_env.TableEnv, textbook.RandomWalk, textbook.WindyGridworld, textbook.MaximisationBias),
 )
-GYMNASIUM_DECK = [*range(1, 10), 10, 10, 10, 10]
 OLD_GYM = (
     "env is written for the old Gym. Use `import gymnasium as gym`, let reset(self, seed=None, options=None) return "
     "(observation, info), and let step return (observation, reward, terminated, truncated, info)."
@@ -41,8 +42,8 @@ class Watching(gym.Wrapper):
 class Task:
     """An environment, and what we know of it.
 
-    Our tables have a row for every observation, in order; but in a card game with a model, only for
-    the hands that can be dealt. `unfold` and `fold` convert to and from the shape that users index.
+    Our tables have a row for every observation, in order; but in a card game with a model, and at
+    a shoe, only for the hands that can be dealt. `unfold` and `fold` convert to and from the shape that users index.
     """
 
     env: gym.Env
@@ -51,6 +52,7 @@ class Task:
     why_unknown: str
     time_limit: int | None
     rules: Rules | None  # at the casino table
+    shoe: ShoeEnv | None  # a shoe that nothing has changed, which compiled code can therefore deal
 
     @property
     def name(self) -> str:
@@ -69,6 +71,18 @@ class Task:
         """For a card game, the model with any wrappers ignored: it tells which hands exist."""
         return self.known_model or _model_of(self.env.unwrapped, self.spaces)
 
+    @cached_property
+    def n_counts(self) -> int:
+        """At a shoe, each row of its `key` becomes so many: one for each true count shown. Elsewhere 0."""
+        game = self.env.unwrapped
+        return game.n_counts if isinstance(game, ShoeEnv) and self.is_cards else 0
+
+    @cached_property
+    def key(self) -> "Task":
+        """A shoe's answer key: the same rules, at the endless casino."""
+        assert self.rules
+        return task_of(CasinoEnv(**{name: rule for name, rule in self.rules._asdict().items() if name != "deck"}))
+
     @property
     def is_cards(self) -> bool:
         game: Any = self.env.unwrapped
@@ -76,6 +90,8 @@ class Task:
 
     @cached_property
     def positions(self) -> np.ndarray:
+        if self.n_counts:
+            return np.add.outer(self.key.positions * self.n_counts, range(self.n_counts)).ravel()
         return self.known_model.positions if self.known_model else np.arange(self.spaces.size)
 
     @cached_property
@@ -91,6 +107,8 @@ class Task:
         legal = np.ones((len(self.positions), self.spaces.n_actions), dtype=bool)
         if self.known_model:
             legal[self.known_model.row] = self.known_model.legal
+        elif self.n_counts:
+            legal = self.key.legal.repeat(self.n_counts, axis=0)
         legal.flags.writeable = False
         return legal
 
@@ -123,23 +141,30 @@ def env_first(env: Any, other: Any) -> tuple[Any, Any]:
 
 
 def task_of(env: Any) -> Task:
+    layers = _checked_layers(env)
+    spaces, game = Spaces.of(env), layers[-1]
+    limits = [layer._max_episode_steps for layer in layers if isinstance(layer, wrappers.TimeLimit)]
+    doubt = _reason_to_doubt(layers)
+    shoe = game if isinstance(game, ShoeEnv) and not doubt else None
+    why_unknown = NO_MODEL if shoe else doubt
+    model = None if why_unknown else _model_of(game, spaces)
+    rules = game.rules if isinstance(game, CasinoEnv) else None
+    return Task(env, spaces, model, why_unknown, min(limits, default=None), rules, shoe)
+
+
+def can_compile(env: Any) -> bool:
+    """Whether we know this game well enough to play it without the environment."""
+    return not _reason_to_doubt(_checked_layers(env))
+
+
+def _checked_layers(env: Any) -> list[Any]:
     if _is_old_gym(env):
         raise TypeError(OLD_GYM)
     if not isinstance(env, gym.Env):
         raise TypeError(
             f'env must be a Gymnasium environment, such as gym.make("Blackjack-v1"), not {arguments.describe(env)}'
         )
-    spaces = Spaces.of(env)
-    layers: list[Any] = [env]
-    while isinstance(layers[-1], gym.Wrapper):
-        layers.append(layers[-1].env)
-    game = layers[-1]
-    limits = [layer._max_episode_steps for layer in layers if isinstance(layer, wrappers.TimeLimit)]
-    doubt = _reason_to_doubt(layers)
-    model = None if doubt else _model_of(game, spaces)
-    return Task(
-        env, spaces, model, doubt, min(limits, default=None), game.rules if isinstance(game, CasinoEnv) else None
-    )
+    return layers_of(env)
 
 
 def _is_old_gym(env: Any) -> bool:
@@ -153,7 +178,7 @@ def _reason_to_doubt(layers: list[Any]) -> str:
     for wrapper in around:
         if type(wrapper) not in (*HARMLESS, Fast) and not isinstance(wrapper, Watching):
             return f"the wrapper {type(wrapper).__name__} may change observations, actions or rewards"
-    known = toy_text.BlackjackEnv, CasinoEnv, *TABLE_GAMES
+    known = toy_text.BlackjackEnv, CasinoEnv, ShoeEnv, *TABLE_GAMES
     if type(game) not in known:
         kind = "a subclass, which may change the rules" if isinstance(game, known) else "not a game that we know"
         return f"{type(game).__name__} is {kind}"
@@ -161,18 +186,14 @@ def _reason_to_doubt(layers: list[Any]) -> str:
         return f"{patched} has been replaced"
     if getattr(game, "fickle_passenger", False):
         return "Taxi's table P does not describe fickle_passenger"
-    if type(game) is toy_text.BlackjackEnv and sorted(toy_text.blackjack.deck) != GYMNASIUM_DECK:
+    if type(game) is toy_text.BlackjackEnv and sorted(toy_text.blackjack.deck) != DECK:
         return "Gymnasium's deck has been changed"
     return ""
 
 
 def _model_of(game: Any, spaces: Spaces) -> Model:
     if isinstance(game, toy_text.BlackjackEnv):
-        return _blackjack(spaces, bool(game.sab), bool(game.natural))
+        return blackjack_model(bool(game.sab), bool(game.natural))
     if isinstance(game, CasinoEnv):
-        return _casino(spaces, game.rules)
+        return casino_model(game.rules)
     return table_env.table_model(game, spaces)
-
-
-_blackjack = lru_cache(maxsize=4)(blackjack_model)
-_casino = lru_cache(maxsize=2)(casino_model)

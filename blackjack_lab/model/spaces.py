@@ -50,7 +50,8 @@ class Spaces:
             raise ValueError(f"env needs an observation_space and Discrete actions, but {name_of(env)} has {actions}")
         axes = _axes(space)
         shape = tuple(axis.stop - axis.start for axis in axes)
-        check_size(math.prod(shape) * int(actions.n))
+        if space is not getattr(env.unwrapped, "sparse_space", None):  # we keep rows for few of its observations
+            check_size(math.prod(shape) * int(actions.n))
         return cls(shape, int(actions.n), tuple(axis.start for axis in axes), int(actions.start), space)
 
     @property

@@ -12,6 +12,7 @@ from gymnasium.envs.toy_text import TaxiEnv
 from gymnasium.wrappers import RecordEpisodeStatistics
 
 from blackjack_lab.games.fast import fast
+from blackjack_lab.games.shoe import make_world
 from blackjack_lab.games.task import OLD_GYM, Task
 from blackjack_lab.learners.agent import Agent, World
 from blackjack_lab.model.mdp import Model
@@ -31,6 +32,8 @@ def world_maker(task: Task, settings: Settings) -> WorldMaker | None:
             why_real = f"{type(env).__name__} must see every step"
         env = env.env
     if not settings.exploring_starts and settings.start is None:
+        if task.shoe and why_real == task.why_unknown:  # it has no model, but we can deal it
+            return partial(make_world, task.shoe)
         return None if why_real else partial(make_sampler, task.model)
     if settings.exploring_starts and settings.start is not None:
         raise ValueError("give exploring_starts or start, not both")
@@ -93,7 +96,7 @@ class SteppedWorld:
         if len(outcome) != 5:
             raise TypeError(OLD_GYM)
         observation, paid, terminated, truncated, info = outcome
-        reward = float(paid)
+        reward = float(paid) + (info["advance"] if self.task.n_counts else 0)  # see games.shoe.advance
         if not math.isfinite(reward):
             raise ValueError(f"env gave a reward of {reward}")
         if not terminated:
@@ -102,6 +105,10 @@ class SteppedWorld:
             self._state = self.task.final_row(observation, self._state)
         cut = self.tally.end_step(reward, terminated or truncated)
         return self._state, reward, bool(terminated), bool(not terminated and (truncated or cut))
+
+    def in_shoe(self, card: int) -> int:
+        """At a shoe: how many of a card it held as this round began."""
+        return self._env.get_wrapper_attr("in_shoe")(card)
 
     def _row(self, observation: Any, info: dict[str, Any]) -> int:
         try:
