@@ -2,10 +2,11 @@
 
 import argparse
 import io
+import subprocess
 import sys
 from pathlib import Path
 
-from blackjack_lab.cli import course, export, marking, serve
+from blackjack_lab.cli import colab, course, serve
 from blackjack_lab.exercises.authoring import make_keys
 
 DEFAULT_FOLDER = "blackjack-course"
@@ -37,17 +38,29 @@ def make_parser() -> argparse.ArgumentParser:
     handouts.add_argument("--source", type=Path, default=course.LESSONS, help="a folder of your own edited lessons")
     handouts.add_argument("--live", action="store_true", help="with sliders that work with no kernel; takes minutes")
 
+    edition = command("colab", "Write an edition for Google Colab into ./colab, and print the badges that open it.")
+    edition.add_argument("url", metavar="URL", help="the address of your public copy of this repository on GitHub")
+    edition.add_argument("--branch", default="main", help="its branch or tag (default: main)")
+    edition.add_argument("--solutions", action=argparse.BooleanOptionalAction, default=True)
+
     key = command("key", "Make the answer keys of your own exercises, from their solutions.")
     key.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="your course folder")
 
     check = command(
         "check",
-        "Report which exercises pass in students' notebooks. This executes the notebooks' code with your "
+        "Mark students' notebooks. This executes the notebooks' code with your "
         "permissions, so use a spare account or a container for work that you do not trust.",
     )
-    check.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="notebooks, or folders to search")
-    check.add_argument("--csv", type=Path, metavar="FILE", help="also write the table to this file")
-    check.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="for each notebook (default: 120)")
+    option = check.add_argument
+    option("paths", type=Path, nargs="+", metavar="PATH", help="notebooks, folders, or a course system's zip")
+    option("--lesson", help="such as 05 or A1 (default: whichever the notebooks are)")
+    option("--source", type=Path, metavar="DIR", help="your own course folder, with your exercises")
+    option("--marks", type=Path, metavar="FILE", help="write a table with a row for each student")
+    option("--csv", type=Path, metavar="FILE", help="write a table with a row for each exercise")
+    option("--feedback", type=Path, metavar="DIR", help="write a page for each student")
+    option("--gradebook", type=Path, metavar="FILE", help="fill in a copy of Canvas's, Moodle's or Blackboard's export")
+    option("--column", metavar="NAME", help="the gradebook's column to fill, if it has several")
+    option("--timeout", type=float, default=30, metavar="SECONDS", help="for one statement (default: 30)")
     return parser
 
 
@@ -65,17 +78,25 @@ def main(argv: list[str] | None = None) -> None:
         if options.command == "open":
             folder = options.folder or Path("." if Path(course.RECORD).exists() else DEFAULT_FOLDER)
             print(course.copy_course(folder))
+            quiet = subprocess.DEVNULL
+            subprocess.Popen([sys.executable, "-m", "blackjack_lab.cli.warm"], stdout=quiet, stderr=quiet)
             serve.open_lab(folder, extra)
         elif options.command == "copy":
             print(course.copy_course(options.folder, options.solutions, options.source))
         elif options.command == "present":
             serve.present(options.lesson, extra)
         elif options.command == "export":
-            print(export.export(options.source, options.folder, **({"live": True} if options.live else {})))
+            from blackjack_lab.cli.export import export  # its libraries are slow to load, and Colab may lack them
+
+            print(export(options.source, options.folder, **({"live": True} if options.live else {})))
+        elif options.command == "colab":
+            print(colab.write_edition(options.url, options.branch, options.solutions))
         elif options.command == "key":
             print(make_keys(options.folder))
         else:
-            marking.mark_all(options.paths, options.timeout, options.csv)
+            from blackjack_lab.cli.marking import check
+
+            check(options)
     except (OSError, ValueError) as error:
         sys.exit(f"blackjack-lab: {error}")
     except KeyboardInterrupt:

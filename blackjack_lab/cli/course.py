@@ -8,11 +8,10 @@ from typing import Any
 
 import nbformat
 
+from blackjack_lab.exercises.catalogue import PACKAGED
 from blackjack_lab.files import write_whole
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the lessons inside the package; a clone keeps them beside it.
-LESSONS = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+LESSONS = PACKAGED
 RECORD = ".blackjack-lab.json"  # what we last wrote, which tells a student's changes from an upgrade's
 FIRST_EDITION = Path(__file__).with_name("lessons-0.1.0.json")  # that release recorded no digests of cells
 # Named one by one, because a lecturer's folder may also hold marks and students' work.
