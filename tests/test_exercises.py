@@ -2,75 +2,54 @@
 
 import functools
 import runpy
-from collections import Counter
 
+import nbformat
 import numpy as np
 import other_solutions
 import pytest
 from common import NOTEBOOKS
+from hand_ins import first_release
+from nbclient import NotebookClient
+from slips import SLIPS, edited
 
 import blackjack_lab as bl
-from blackjack_lab.exercises import EXERCISES
+from blackjack_lab.exercises.catalogue import catalogue, solution_of
+from blackjack_lab.exercises.examiner import examiner
 
-SOURCE = (NOTEBOOKS / "solutions.py").read_text(encoding="utf-8")
-SOLUTIONS = runpy.run_path(str(NOTEBOOKS / "solutions.py"))
+COURSE = catalogue(NOTEBOOKS)
+EXERCISES = {name: exercise for name, exercise in COURSE.exercises.items() if not exercise.judge}
 
 
-def test_each_lesson_has_two_to_four():
-    counts = Counter(exercise.lesson for exercise in EXERCISES.values())
-    assert sorted(counts) == list(range(1, 15)) and set(counts.values()) <= {2, 3, 4}
+def test_each_lesson_has_two_to_four_and_no_name_is_used_twice():
+    assert not COURSE.faults
+    assert all(2 <= len(COURSE.lessons[path.stem]) <= 4 for path in sorted(NOTEBOOKS.glob("*.ipynb"))[1:])
+    assert len(COURSE.exercises) == sum(map(len, COURSE.lessons.values()))
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_both_solutions_pass_and_the_key_is_fresh(name):
-    for solution in SOLUTIONS[name], getattr(other_solutions, name):
-        assert bl.check(solution), bl.check(solution)
-    assert not bl.check(lambda *case: None, name)
+def test_the_solution_passes_and_the_key_is_fresh(name):
+    assert bl.check(solution_of(EXERCISES[name])).status == "passed"
+    assert bl.check(lambda *case: None, name).status == "failed"
+
+
+@pytest.mark.parametrize("name", [name for name in EXERCISES if hasattr(other_solutions, name)])
+def test_another_style_passes_on_the_keys_cases_and_on_fresh_ones(name):
+    for seed in None, 1, 2:
+        verdict = examiner(EXERCISES[name], seed)(getattr(other_solutions, name))
+        assert verdict, verdict
 
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_known_mistakes_are_told_apart(name):
+    examine, solution = examiner(EXERCISES[name]), solution_of(EXERCISES[name])
     for mistake in EXERCISES[name].mistakes:
-        verdict = bl.check(functools.partial(mistake.imitate, SOLUTIONS[name]), name)
+        verdict = examine(functools.partial(mistake.imitate, solution))
         assert verdict.mistake == mistake.name, verdict
-
-
-# Slips as students make them: one small edit to a solution.
-SLIPS = [
-    ("td_update", "reward if terminated else reward + gamma * next_value", "reward + gamma * next_value", "after the last step"),
-    ("sarsa_update", "reward if terminated else reward + gamma * next_q[", "reward + gamma * next_q[", "after the last step"),
-    ("td_episode", "target = reward if last", "target = reward + v[state] if last", "after the last step"),
-    ("sarsa_episode", "alpha * (reward - q", "alpha * (reward + gamma * q[next_state, choose(next_state)] - q", "after the last step"),
-    ("sarsa_episode", "next_state, next_action\n", "next_state, choose(next_state)\n", "fresh action"),
-    ("sarsa_episode", "q[next_state, next_action]", "q[next_state].max()", "max in SARSA"),
-    ("sarsa_update", "next_q[next_action]", "max(next_q)", "max in SARSA"),
-    ("gradient_step", "estimate - alpha * slope", "estimate + alpha * slope", "Sign of the gradient"),
-    ("update_mean", "/ (count + 1)", "/ count", "old count"),
-    ("learn_from_hand", "/ counts[state, action]", "/ (counts[state, action] - 1)", "old count"),
-    ("epsilon_greedy_policy", "(1 - epsilon) * best / best.sum() + epsilon / len(q)",
-     "[1 - epsilon if a == q.argmax() else epsilon / (len(q) - 1) for a in range(len(q))]", "other actions only"),
-    ("greedy_policy", "best = q == q.max()", "best = np.arange(len(q)) == np.argmax(q)", "ties to action 0"),
-    ("best_action", "int(np.argmax(q))", "max([(0, 0), *zip(q, range(9))])[1]", "starts at 0"),
-    ("q_learning_target", "gamma * next_q.max()\n", "gamma * max(0, *next_q)\n", "starts at 0"),
-    ("all_returns", "G = reward + gamma * G\n        returns.append(G)", "returns.append(G)\n        G = reward + gamma * G", "off by one"),
-    ("all_returns", "reversed(rewards):\n        G = reward + gamma * G\n        returns.append(G)",
-     "rewards:\n        G = reward + gamma * G\n        returns.insert(0, G)", "Discounting forwards"),
-    ("every_visit_values", "G += reward\n            returns.setdefault", "G += reward\n        returns.setdefault", "Only the first state"),
-    ("learn_from_hand", "        counts[state, action] += 1\n        q[", "    counts[state, action] += 1\n    q[", "Only the first state"),
-    ("first_visit_values", "earliest[state] = G", "returns.setdefault(state, []).append(G)", "First visit never checked"),
-    ("sample_for_q", "np.prod(target[1:]) / np.prod(behaviour[1:])", "np.prod(target) / np.prod(behaviour)", "ratio of A_t"),
-    ("hand_value", "1 in cards and total + 10 <= 21", "1 in cards", "Aces"),
-    ("hand_value", "return total, False", "return total, 1 in cards", "Aces"),
-    ("hand_value", "total + 10 <= 21", "total + 10 * cards.count(1) <= 21", "Aces"),
-]  # fmt: skip
 
 
 @pytest.mark.parametrize(("name", "right", "wrong", "named"), SLIPS)
 def test_real_slips_are_named(name, right, wrong, named):
-    assert right in SOURCE
-    student = {}
-    exec(SOURCE.replace(right, wrong), student)
-    verdict = bl.check(student[name])
+    verdict = bl.check(edited(name, right, wrong))
     assert named in (verdict.mistake or ""), verdict
     assert "on this input" in verdict.text and "Expected" in verdict.text
 
@@ -117,7 +96,7 @@ def test_misuse():
 def test_hints_come_one_at_a_time(capsys):
     bl.hint("backup")
     assert capsys.readouterr().out.count("Hint") == 1
-    bl.hint(SOLUTIONS["backup"])
+    bl.hint(other_solutions.backup)
     assert capsys.readouterr().out.count("Hint") == 2
 
 
@@ -127,3 +106,34 @@ def test_solutions_can_be_withheld(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "without a solution" in bl.solution("backup").data
     assert bl.check(other_solutions.backup)
+
+
+def test_a_folder_of_the_first_release_finds_its_checks_hints_and_solutions(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(first_release(tmp_path))
+    solutions, checked = runpy.run_path("solutions.py"), []
+    for lesson in sorted(tmp_path.glob("*.ipynb")):
+        for cell in nbformat.read(lesson, as_version=4).cells:
+            if cell.cell_type == "code" and "raise NotImplementedError" in cell.source:
+                *stub, last = cell.source.splitlines()
+                names, name = {"bl": bl}, last.removeprefix("bl.check(").removesuffix(")")
+                exec("\n".join(stub), names)
+                assert eval(last, names).status == "not started"
+                assert eval(last, solutions | {"bl": bl}).status == "passed"
+                assert f"def {name}(" in bl.solution(name).data
+                checked.append(name)
+    bl.hint("td_update")
+    assert len(checked) == 35 and "Hint 1" in capsys.readouterr().out
+
+
+def test_a_verdict_shows_once_whatever_else_is_in_its_cell():
+    cells = {
+        "import blackjack_lab as bl\nbest_action = lambda q: 0": [],
+        "bl.check(best_action, 'best_action')": ["Not yet"],
+        "bl.check(best_action, 'best_action')\nbl.hint('best_action')": ["Not yet", "Hint 1 "],
+        "bl.check(best_action, 'best_action')\nprint('a line under it')": ["a line ", "Not yet"],
+        "if bl.check(best_action, 'best_action'):\n    print('passed')": [],
+    }
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in cells])
+    NotebookClient(notebook, timeout=600, startup_timeout=600, coalesce_streams=True).execute()
+    for cell in notebook.cells:
+        assert [(output.get("text") or output.data["text/plain"])[:7] for output in cell.outputs] == cells[cell.source]

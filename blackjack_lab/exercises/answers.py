@@ -29,7 +29,7 @@ def answer(exercise: Exercise, function: Function, case: Case) -> tuple[Any, Bas
                     tables[name] = new
             return plain(tables if len(tables) > 1 else tables.popitem()[1]), None
     except (Exception, SystemExit) as error:
-        return f"raises {type(error).__name__}", error
+        return f"raises {type(error).__name__}{' in unpacking' if 'unpack' in str(error) else ''}", error
 
 
 def plain(value: Any, places: int = 12) -> Any:

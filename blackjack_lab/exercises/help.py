@@ -9,7 +9,6 @@ from IPython.display import Markdown
 from blackjack_lab.exercises.catalogue import PACKAGED, catalogue, course_folder, find, solutions_file
 from blackjack_lab.exercises.verdict import show_unseen
 
-SOLUTIONS = "solutions.py"
 _asked: Counter[str] = Counter()
 
 

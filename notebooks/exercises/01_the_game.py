@@ -3,22 +3,41 @@
 from blackjack_lab import Exercise, Mistake
 
 from .scripted import Chooser, Corridor
-from .shared import aces, corridor
+from .shared import aces, corridor, last_step_lost, never_advanced, old_gym
 
 
 def _records_next_state(right, env, policy):
-    return [(min(state + 1, len(env.rewards) - 1), action, reward) for state, action, reward in right(env, policy)]
+    return [(env.after(state), action, reward) for state, action, reward in right(env, policy)]
+
+
+def _stays_put(right, env, policy):
+    return [(0, action, reward) for _, action, reward in right(env, lambda state: policy(0))]
+
+
+def _asks_twice(right, env, policy):
+    return [(state, 1 - action, reward) for state, action, reward in right(env, lambda state: 1 - policy(state))]
 
 
 def _play_case(chance):
     rewards, actions = corridor(chance)
-    return Corridor(rewards), Chooser(actions)
+    return Corridor(rewards), Chooser(actions[:-1])
 
 
 EXERCISES = [
     Exercise(
         "hand_value(cards)",
-        [([10, 7],), ([1, 6],), ([1, 5, 1],), ([2, 9, 1],), ([1, 10, 1],), ([1, 10],), ([1, 5, 10],), ([10, 9, 5],)],
+        [
+            ([10, 7],),
+            ([1, 6],),
+            ([1, 5, 1],),
+            ([2, 9, 1],),
+            ([1, 10, 1],),
+            ([1, 10],),
+            ([1, 5, 10],),
+            ([10, 9, 5],),
+            ([5, 6],),
+            ([2, 3, 4],),
+        ],
         lambda chance: (chance.choices([1, 1, 1, 2, 3, 4, 5, 6, 9, 10], k=chance.randint(2, 4)),),
         [
             "Begin by counting every ace as 1.",
@@ -44,11 +63,18 @@ EXERCISES = [
                     (sum(cards) + 10, True) if 1 in cards and sum(cards[: cards.index(1)]) <= 10 else right(cards)
                 ),
             ),
+            aces(
+                "21 is no bust, so an ace may take the total right up to it: A, 10 is soft 21.",
+                lambda right, cards: (11, False) if sum(cards) == 11 else right(cards),
+            ),
         ],
     ),
     Exercise(
         "play_hand(env, policy)",
-        [(Corridor([[0, 0], [1, -1]]), Chooser([1, 0]))],
+        [
+            (Corridor([[0, 0], [1, -1]]), Chooser([1, 0])),
+            (Corridor([[0.1, 0.2], [0.3, 0.4], [1, -1]]), Chooser([0, 0, 1])),
+        ],
         _play_case,
         [
             "env.reset() returns (state, info). env.step(action) returns five things.",
@@ -60,11 +86,14 @@ EXERCISES = [
                 "An action belongs with the state in which it was chosen, not the one it led to.",
                 _records_next_state,
             ),
+            last_step_lost(lambda right, env, policy: right(env, policy)[:-1]),
+            never_advanced(_stays_put),
             Mistake(
-                "The last step is lost",
-                "The step that ends the hand carries its result. Record it before you leave the loop.",
-                lambda right, env, policy: right(env, policy)[:-1],
+                "The policy is asked twice",
+                "It may answer differently, so you would record one action and play another. Keep its answer.",
+                _asks_twice,
             ),
+            *old_gym,
         ],
     ),
 ]

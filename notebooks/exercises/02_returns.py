@@ -4,16 +4,25 @@ import numpy as np
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import (
-    discount,
-    max_from_zero,
-    numbers,
-)
+from .shared import discount, integer_array, max_from_zero, no_discount, numbers, value_for_action
+
+
+def _cut_at_each_step(right, rewards, gamma):
+    returns = [0]
+    for reward in reversed(rewards):
+        returns.insert(0, int(right([reward, returns[0]], gamma)[0]))
+    return returns[:-1]
+
 
 EXERCISES = [
     Exercise(
         "all_returns(rewards, gamma)",
-        [([1, 2, 4], 0.5), ([0, 0, -1], 1.0), ([5], 0.9)],
+        [
+            ([1, 2, 4], 0.5),
+            ([0, 0, -1], 1.0),
+            ([5], 0.9),
+            ([1, 1, 3, -2], 0.9),
+        ],
         lambda chance: ([chance.randint(-3, 5) for _ in range(chance.randint(2, 5))], discount(chance)),
         [
             "The last return is just the last reward. Start there.",
@@ -50,6 +59,9 @@ EXERCISES = [
                 "The values are right, but a backward pass finds the last one first. Reverse the list.",
                 lambda right, rewards, gamma: right(rewards, gamma)[::-1],
             ),
+            no_discount(lambda right, rewards, gamma: right(rewards, 1)),
+            integer_array,
+            integer_array._replace(imitate=_cut_at_each_step),
         ],
     ),
     Exercise(
@@ -85,11 +97,7 @@ EXERCISES = [
             max_from_zero(lambda right, q: right(q) if max(q) > 0 else 0),
             max_from_zero(lambda right, q: right(q) if max(q) > 0 else None),
             max_from_zero(lambda right, q: right(q) if max(q) > 0 else -1),
-            Mistake(
-                "The value, not the action",
-                "max says how good the best action is; argmax says which it is.",
-                lambda right, q: max(q),
-            ),
+            value_for_action(lambda right, q: max(q)),
         ],
     ),
 ]

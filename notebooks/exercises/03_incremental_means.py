@@ -2,10 +2,7 @@
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import (
-    numbers,
-    wrong_sign,
-)
+from .shared import change_only, numbers, wrong_sign
 
 EXERCISES = [
     Exercise(
@@ -25,6 +22,12 @@ EXERCISES = [
                 lambda right, mean, count, sample: right(mean, max(count - 1, 0), sample),
             ),
             wrong_sign(lambda right, mean, count, sample: 2 * mean - right(mean, count, sample)),
+            change_only(lambda right, mean, count, sample: right(mean, count, sample) - mean),
+            Mistake(
+                "The old mean counts as one sample",
+                "It stands for count samples, so the new one moves it only 1 / (count + 1) of the way.",
+                lambda right, mean, count, sample: right(mean, 1, sample),
+            ),
         ],
     ),
     Exercise(
@@ -42,6 +45,7 @@ EXERCISES = [
                 "The ½ in the loss cancels the 2 from the square.",
                 lambda right, estimate, sample, alpha: right(estimate, sample, 2 * alpha),
             ),
+            change_only(lambda right, estimate, *rest: right(estimate, *rest) - estimate),
         ],
     ),
     Exercise(
@@ -57,7 +61,17 @@ EXERCISES = [
                 "The list is backwards",
                 "The oldest sample comes first, and has faded the most.",
                 lambda right, alpha, n: right(alpha, n)[::-1],
-            )
+            ),
+            Mistake(
+                "Faded once too often",
+                "No update comes after the newest sample, so its weight is α itself.",
+                lambda right, alpha, n: right(alpha, n + 1)[:-1],
+            ),
+            Mistake(
+                "α is left out",
+                "These say how much each sample has faded. It entered with the weight α, not 1.",
+                lambda right, alpha, n: [weight / alpha for weight in right(alpha, n)],
+            ),
         ],
     ),
 ]

@@ -8,10 +8,14 @@ from blackjack_lab import Exercise, Mistake
 
 from .shared import (
     first_state_only,
+    integer_array,
     max_from_zero,
+    not_shared,
+    not_subtracted,
     numbers,
     others_only,
     own_reward_only,
+    summed_forwards,
     wrong_sign,
 )
 
@@ -38,10 +42,43 @@ def _each_step_alone(right, q, counts, hand):
         right(q, counts, [step])
 
 
+def _dividing_by(other, right, q, counts, hand):
+    right(q, other(counts), hand)
+    right(q.copy(), counts, hand)
+
+
+def _sums_so_far(right, q, counts, hand):
+    for t, (state, action, _) in enumerate(hand):
+        right(q, counts, [(state, action, sum(reward for *_, reward in hand[: t + 1]))])
+
+
+def _counts_whole_rows(right, q, counts, hand):
+    right(q, counts, hand)
+    for state, action, _ in hand:
+        counts[state, 1 - action] += 1
+
+
+def _adds_returns(right, q, counts, hand):
+    added = 0 * q
+    right(added, counts, hand)
+    q += added
+
+
+never_counted = partial(
+    Mistake,
+    "The visit is never counted",
+    "counts must change too, or the steps never shrink: add 1 to counts[state, action].",
+)
+
 EXERCISES = [
     Exercise(
         "greedy_policy(q)",
-        [(np.array([0.1, 0.4]),), (np.array([0.0, 0.0]),), (np.array([-0.5, -0.2]),)],
+        [
+            (np.array([0.1, 0.4]),),
+            (np.array([0.0, 0.0]),),
+            (np.array([-0.5, -0.2]),),
+            (np.array([0.2, -0.3, 0.2]),),
+        ],
         lambda chance: (_tied_values(chance),),
         ["q == q.max() marks every best action.", "Divide the marks by how many there are."],
         [
@@ -49,6 +86,7 @@ EXERCISES = [
             max_from_zero(lambda right, q: right(q) if max(q) >= 0 else np.eye(len(q))[0]),
             max_from_zero(lambda right, q: right(q) if max(q) >= 0 else 0 * q),
             Mistake("Ties do not share", "Probabilities must add up to 1.", lambda right, q: q == q.max()),
+            integer_array,
         ],
     ),
     Exercise(
@@ -58,6 +96,7 @@ EXERCISES = [
             (np.array([0.0, 0.0]), 0.1),
             (np.array([-0.5, -0.2]), 0.2),
             (np.array([0.1, 0.2, 0.3]), 1.0),
+            (np.array([0.2, -0.3, 0.2]), 0.3),
         ],
         lambda chance: (_tied_values(chance), *numbers(chance, 1, 0.05, 0.4)),
         [
@@ -73,11 +112,29 @@ EXERCISES = [
             ),
             ties_to_zero(lambda right, q, e: right(np.eye(len(q))[q.argmax()], e)),
             max_from_zero(lambda right, q, e: right(q if max(q) >= 0 else np.eye(len(q))[0], e)),
+            not_shared(lambda right, q, e: right(q, e) + e - e / len(q)),
+            Mistake(
+                "Written for two actions",
+                "There may be more. Share ε among len(q) of them.",
+                lambda right, q, e: right(q, e) + e / 2 - e / len(q),
+            ),
+            Mistake(
+                "Ties do not share",
+                "Probabilities must add up to 1.",
+                lambda right, q, e: (1 - e) * (q == q.max()) + e / len(q),
+            ),
         ],
     ),
     Exercise(
         "learn_from_hand(q, counts, hand)",
-        [(np.zeros((2, 2)), np.zeros((2, 2), dtype=int), [(0, 1, 0), (1, 0, 1)])],
+        [
+            (np.zeros((2, 2)), np.zeros((2, 2), dtype=int), [(0, 1, 0), (1, 0, 1)]),
+            (
+                np.array([[0.1, 0.2], [0.5, -0.4], [0.3, 0.6]]),
+                np.array([[1, 3], [4, 1], [2, 9]]),
+                [(2, 1, 1), (0, 1, 2), (1, 0, -1)],
+            ),
+        ],
         _mc_case,
         [
             "Go through reversed(hand), with G += reward.",
@@ -91,10 +148,19 @@ EXERCISES = [
             Mistake(
                 "Dividing by the old count",
                 "Count this visit before you divide. A first return then replaces the starting value.",
-                lambda right, q, counts, hand: right(q, counts - 1, hand),
+                partial(_dividing_by, lambda counts: counts - 1),
             ),
-            wrong_sign(lambda right, q, counts, hand: right(q, -counts - 2, hand)),
+            wrong_sign(partial(_dividing_by, lambda counts: -counts - 2)),
+            never_counted(lambda right, q, counts, hand: right(q, counts.copy(), hand)),
+            never_counted(lambda right, q, counts, hand: right(q, counts - 1, hand)),
+            Mistake(
+                "One count per state",
+                "Each action's mean has its own samples, so it needs its own count.",
+                _counts_whole_rows,
+            ),
+            summed_forwards(_sums_so_far),
+            not_subtracted(_adds_returns),
         ],
-        changes="q",
+        changes="q, counts",
     ),
 ]

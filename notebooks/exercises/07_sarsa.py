@@ -9,16 +9,22 @@ from blackjack_lab import Exercise, Mistake
 from .scripted import Chooser, Corridor
 from .shared import (
     best,
+    change_only,
     corridor,
     discount,
     ends,
+    last_step_lost,
+    never_advanced,
     no_discount,
+    not_subtracted,
     numbers,
+    old_gym,
     others_only,
     past_the_end,
     taken,
     walk,
     wrong_sign,
+    zero_at_the_end,
 )
 
 max_in_sarsa = partial(
@@ -30,13 +36,35 @@ max_in_sarsa = partial(
 
 def _sarsa_case(chance):
     rewards, actions = corridor(chance)
-    return Corridor(rewards), np.array([numbers(chance, 2) for _ in actions]), Chooser(actions), 0.1, discount(chance)
+    q = np.array([numbers(chance, 2) for _ in actions])
+    return Corridor(rewards, beyond=chance.random() < 0.5), q, Chooser(actions), 0.1, discount(chance)
+
+
+def _flawed(value_of, flaw=""):
+    return lambda _right, env, q, choose, alpha, gamma: walk(env, q, choose, lambda *_: alpha, gamma, value_of, flaw)
+
+
+def _unpaid_ending(right, env, *rest):
+    env.rewards[-1] = [0, 0]
+    right(env, *rest)
+
+
+def _without_the_last(right, env, q, *rest):
+    last = len(env.rewards) - 1
+    before = q[last].copy()
+    right(env, q, *rest)
+    q[last] = before
 
 
 EXERCISES = [
     Exercise(
         "sarsa_update(value, reward, next_q, next_action, terminated, alpha, gamma)",
-        [(0.5, -1, np.array([0.5, 0.2]), 0, True, 0.1, 1.0), (0.0, 0, np.array([0.4, -0.6]), 1, False, 0.1, 1.0)],
+        [
+            (0.5, -1, np.array([0.5, 0.2]), 0, True, 0.1, 1.0),
+            (0.0, 0, np.array([0.4, -0.6]), 1, False, 0.1, 1.0),
+            (0.3, 2, np.array([-0.7, 0.4]), 0, False, 0.2, 0.9),
+            (0.3, 2, np.array([-0.7, 0.4]), 1, True, 0.2, 0.9),
+        ],
         lambda chance: (
             *numbers(chance, 1),
             chance.randint(-1, 1),
@@ -55,6 +83,9 @@ EXERCISES = [
             max_in_sarsa(lambda right, v, r, q, a, *rest: right(v, r, q, q.argmax(), *rest)),
             wrong_sign(lambda right, v, *rest: 2 * v - right(v, *rest)),
             no_discount(lambda right, *case: right(*case[:-1], 1)),
+            zero_at_the_end(lambda right, v, r, q, a, ended, *rest: right(v, 0 if ended else r, q, a, ended, *rest)),
+            not_subtracted(lambda right, v, *rest: v + right(0, *rest)),
+            change_only(lambda right, v, *rest: right(v, *rest) - v),
         ],
     ),
     Exercise(
@@ -62,6 +93,8 @@ EXERCISES = [
         [
             (np.array([0.1, 0.3, 0.9]), np.array([True, True, False]), 0.1),
             (np.array([-0.5, -0.2, 0.0]), np.array([True, True, False]), 0.2),
+            (np.array([0.9, -0.3, -0.1, -0.6]), np.array([False, True, True, True]), 0.3),
+            (np.array([0.5, -0.2]), np.array([False, True]), 0.0),
         ],
         lambda chance: (
             np.array(numbers(chance, 4)),
@@ -89,11 +122,27 @@ EXERCISES = [
                 lambda right, q, legal, e: (1 - e) * np.eye(len(q))[(q * legal).argmax()] + e * legal / legal.sum(),
             ),
             others_only(lambda right, q, legal, e: right(q, legal, e * legal.sum() / (legal.sum() - 1))),
+            Mistake(
+                "ε is shared with the illegal actions too",
+                "Their shares are lost, so the chances fall short of 1. Divide by the number of legal actions.",
+                lambda right, q, legal, e: right(q, legal, e) - e * legal * (1 / legal.sum() - 1 / len(q)),
+            ),
         ],
     ),
     Exercise(
         "sarsa_episode(env, q, choose, alpha, gamma)",
-        [(Corridor([[0, 0], [-1, 1]]), np.array([[0.0, 0.0], [0.5, 0.8]]), Chooser([1, 0]), 0.1, 1.0)],
+        [
+            (Corridor([[0, 0], [-1, 1]]), np.array([[0.0, 0.0], [0.5, 0.8]]), Chooser([1, 0]), 0.1, 1.0),
+            (Corridor([[1, 2], [3, 4]]), np.array([[0.1, 0.2], [0.6, 0.3]]), Chooser([1, 1]), 0.5, 0.9),
+            (Corridor([[1, -1]]), np.array([[0.5, 0.8]]), Chooser([1]), 0.1, 1.0),
+            (
+                Corridor([[1, 2], [3, 4], [-1, -2]], beyond=True),
+                np.array([[0.1, 0.2], [0.6, 0.3], [-0.4, 0.5], [0.7, 0.9]]),
+                Chooser([0, 0, 1, 1]),
+                0.2,
+                0.5,
+            ),
+        ],
         _sarsa_case,
         [
             "Choose the first action before the loop.",
@@ -104,12 +153,22 @@ EXERCISES = [
                 "SARSA draws A' for the target, then plays a fresh action",
                 "A' must be the next action taken. "
                 "Call choose once for each state, and carry its answer into the next turn.",
-                walk(taken, fresh=True),
+                _flawed(taken, "fresh action"),
             ),
-            past_the_end(walk(taken, last=True)),
-            max_in_sarsa(walk(best)),
-            wrong_sign(walk(taken, sign=-1)),
+            past_the_end(_flawed(taken, "past the end")),
+            max_in_sarsa(_flawed(best)),
+            wrong_sign(lambda right, env, q, choose, alpha, gamma: right(env, q, choose, -alpha, gamma)),
             no_discount(lambda right, *case: right(*case[:-1], 1)),
+            never_advanced(_flawed(taken, "same state")),
+            never_advanced(_flawed(taken, "same state, same action")),
+            Mistake(
+                "The action is never advanced",
+                "The first action is played at every step. Carry next_action over, along with next_state.",
+                _flawed(taken, "same action"),
+            ),
+            zero_at_the_end(_unpaid_ending),
+            last_step_lost(_without_the_last),
+            *old_gym,
         ],
         changes="q",
     ),

@@ -2,10 +2,9 @@
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import (
-    aces,
-    numbers,
-)
+from .shared import aces, numbers
+
+STICK = {total: (total - 17) / 5 if total > 16 else (total - 66) / 100 for total in range(4, 22)}
 
 
 def _stick_values(chance):
@@ -19,7 +18,14 @@ def _low_ace(right, total, stick):
 EXERCISES = [
     Exercise(
         "shortcut_play(q_stick, q_hit)",
-        [(-0.15, 0.33), (-0.54, -0.5), (0.28, 0.19), (0.7, -0.85)],
+        [
+            (-0.15, 0.33),
+            (-0.54, -0.5),
+            (0.28, 0.19),
+            (0.7, -0.85),
+            (-0.2, 0.0),
+            (-0.3, 0.02),
+        ],
         lambda chance: tuple(numbers(chance, 2, -0.6, 0.6)),
         [
             "First decide between sticking and hitting.",
@@ -40,10 +46,7 @@ EXERCISES = [
     ),
     Exercise(
         "double_value(total, stick)",
-        [
-            (total, {after: -0.5 if after < 17 else (after - 17) / 5 for after in range(4, 22)})
-            for total in (11, 10, 12)
-        ],
+        [(total, STICK) for total in (11, 10, 12, 16)],
         lambda chance: (chance.randint(7, 14), _stick_values(chance)),
         [
             "Loop over the thirteen cards. What total does each give, and what is sticking on it worth?",
@@ -59,6 +62,16 @@ EXERCISES = [
             aces(
                 "A drawn ace counts as 1 when 11 would bust: hard 11 plus an ace is 12.",
                 lambda right, total, stick: right(total, stick) - 2 / 13 * (total > 10) * (1 + stick[total + 1]),
+            ),
+            Mistake(
+                "Four of the thirteen cards count 10",
+                "The ten, jack, queen and king make it four times as likely as any other value.",
+                lambda right, total, stick: (13 * right(total, stick) - 6 * stick.get(total + 10, -1)) / 10,
+            ),
+            Mistake(
+                "A bust costs nothing",
+                "A total above 21 loses the bet: it is worth −1, before the doubling.",
+                lambda right, total, stick: right(total, dict.fromkeys(range(22, 32), 0) | stick),
             ),
         ],
     ),

@@ -1,78 +1,98 @@
 """Stand-ins with no chance in them, so that every correct algorithm gives the same table."""
 
 from collections import Counter
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
+from gymnasium.error import ResetNeeded
 
-from blackjack_lab.games.table_env import TableEnv
-from blackjack_lab.learners.agent import Agent
-from blackjack_lab.learners.one_step import q_learning
+from blackjack_lab import TableEnv, q_learning
 from blackjack_lab.training import start
 
 
+class NotAState(TypeError):
+    pass
+
+
+@dataclass
 class Corridor:
     """States 0, 1, 2, ... in a row, with Gymnasium's `reset` and `step`. Either action moves on.
 
-    As in Blackjack, the last step shows the state in which it was taken.
+    As in Blackjack, the last step shows the state in which it was taken, unless there is one `beyond`.
     """
 
-    def __init__(self, rewards: list[list[float]]) -> None:
-        self.rewards, self.state = rewards, -1
+    rewards: list[list[float]]  # [state][action]
+    beyond: bool = False
+    terminated: bool = True  # what the last step says
+    truncated: bool = False
+    state: int | None = None
 
-    def reset(self, **_: Any) -> Any:
+    def after(self, state):
+        return state + 1 if self.beyond else min(state + 1, len(self.rewards) - 1)
+
+    def reset(self, **_):
         self.state = 0
         return 0, {}
 
-    def step(self, action: int) -> Any:
-        if self.state < 0:
-            raise RuntimeError("step was called outside an episode: reset first, and stop once terminated")
+    def step(self, action):
+        if self.state is None:
+            raise ResetNeeded("step was called outside an episode: reset first, and stop once it is over")
         state, last = self.state, self.state == len(self.rewards) - 1
-        self.state = -1 if last else state + 1
-        return state if last else state + 1, self.rewards[state][action], last, False, {}
+        self.state = None if last else state + 1
+        return self.after(state), self.rewards[state][action], last and self.terminated, last and self.truncated, {}
 
-    def __repr__(self) -> str:
-        return f"<states 0 to {len(self.rewards) - 1} in a row, with rewards[state][action] = {self.rewards}>"
+    def __repr__(self):
+        last = len(self.rewards) - 1
+        ending = " and ".join(word for word in ("terminated", "truncated") if getattr(self, word))
+        return (
+            f"<states 0 to {last} in a row, with rewards[state][action] = {self.rewards}; "
+            f"the last step is {ending}, and shows state {self.after(last)}>"
+        )
 
 
 class CorridorWorld(Corridor):
     """The same, as the world that a learner is given."""
 
-    def reset(self, **_: Any) -> int:
+    def reset(self, **_):
         return super().reset()[0]
 
-    def step(self, action: int) -> Any:
+    def step(self, action):
         return super().step(action)[:4]
 
 
 class Chooser:
     """A policy that changes its mind when asked twice about a state, as a random one may."""
 
-    def __init__(self, actions: list[int]) -> None:
-        self.actions = actions
-        self.asked: Counter[int] = Counter()
+    def __init__(self, actions):
+        self.actions, self.asked = actions, Counter()
 
-    def __call__(self, state: int) -> int:
+    def __call__(self, state):
+        if isinstance(state, tuple):
+            raise NotAState(f"the policy needs a state, and was given {state}")
         self.asked[state] += 1
         return (self.actions[state] + self.asked[state] - 1) % 2
 
-    def __repr__(self) -> str:
+    def __repr__(self):
         return f"<a policy whose first answer in each state is {self.actions}>"
 
 
-class ScriptedAgent(Agent):
-    """A real agent, except that it plays its behaviour table without drawing a number."""
+class ScriptedAgent:
+    """A real agent, except that it plays the given action in each state without drawing a number."""
 
-    def act(self, state: int) -> int:
-        return int(self.behaviour[state].argmax())
+    def __init__(self, q, visits, actions, gamma):
+        P = {state: {action: [(1.0, 0, 0.0, True)] for action in (0, 1)} for state in range(len(q))}
+        self.real = start(q_learning, TableEnv(P), seed=0, alpha=None, gamma=gamma, max_steps=10).agent
+        self.real.q[:], self.real.visits[:], self.plays = q, visits, actions
 
-    def __repr__(self) -> str:
-        plays = self.behaviour.argmax(axis=1).tolist()
-        return f"<an agent with q = {self.q.tolist()}, alpha = 0.1, gamma = {self.gamma}; it plays {plays}>"
+    def act(self, state):
+        return self.plays[state]
 
+    def __getattr__(self, name):
+        if name.startswith("_"):  # copy asks for such names before there is a real agent
+            raise AttributeError(name)
+        return getattr(self.real, name)
 
-def scripted_agent(q: list[list[float]], actions: list[int], gamma: float) -> ScriptedAgent:
-    P = {state: {action: [(1.0, 0, 0.0, True)] for action in (0, 1)} for state in range(len(q))}
-    env = TableEnv(P, start=[1 / len(q)] * len(q))
-    agent = start(q_learning, env, seed=0, alpha=0.1, gamma=gamma, max_steps=10).agent
-    return ScriptedAgent(*agent._replace(q=np.array(q), behaviour=np.eye(2)[actions]))
+    def __repr__(self):
+        return (
+            f"<an agent with q = {self.q.tolist()}, visits = {self.visits.tolist()}, steps of 1/N "
+            f"and gamma = {self.gamma}; it plays {self.plays}>"
+        )

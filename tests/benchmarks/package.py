@@ -18,7 +18,7 @@ from common import LEARNERS, NOTEBOOKS, TAXI, bold, needs, table
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
 import blackjack_lab as bl
-from blackjack_lab.exercises import EXERCISES
+from blackjack_lab.exercises.catalogue import catalogue
 from blackjack_lab.plots.figure import to_png
 
 ENV = gym.make("Blackjack-v1")
@@ -177,7 +177,9 @@ def functions():
             ),
         ]:
             yield name, *(ms(seconds(call)) for call in calls)
-    checks = [seconds(partial(bl.check, solutions[name])) for name in EXERCISES]
+    checks = [
+        seconds(partial(bl.check, solutions[name])) for name in catalogue(NOTEBOOKS).exercises if name in solutions
+    ]
     yield "`check`: the quickest exercise; the slowest", ms(min(checks)), ms(max(checks))
     delays = [interrupt_delay() for _ in range(5)]
     yield "Ctrl-C in a long run: best of 5; worst", ms(min(delays)), ms(max(delays))
