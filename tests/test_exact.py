@@ -1,6 +1,8 @@
 """solve and evaluate, against published values and against independent calculations."""
 
+import functools
 import itertools
+import random
 
 import gymnasium as gym
 import numpy as np
@@ -105,7 +107,7 @@ def test_resting_for_ever_can_beat_a_costly_end():
 )
 @pytest.mark.parametrize("gamma", [1, 0.9, 0])
 def test_solve_earns_its_value_however_ties_are_broken(name, options, gamma):
-    env = gym.make(name, **options)
+    env = gym.make(name, max_episode_steps=-1, **options)
     best = bl.solve(env, gamma=gamma)
     for policy in best.policy, best.policy.argmax(axis=-1):
         assert bl.evaluate(env, policy, gamma=gamma).value == approx(best.value, abs=1e-9)
@@ -179,3 +181,110 @@ def test_an_illegal_action_is_named(casino):
 def test_results_cannot_be_edited_by_accident(env):
     with pytest.raises(ValueError, match="read-only"):
         bl.solve(env).policy[16, 10, 0] = 1, 0
+
+
+def test_the_best_possible_within_a_time_limit():
+    lake = bl.solve(gym.make("FrozenLake-v1"))
+    assert lake.value + lake.regret == approx(0.744190, abs=5e-7) and 0 < lake.regret < 0.01
+    assert lake.v[0] == approx(14 / 17) == bl.solve(gym.make("FrozenLake-v1", max_episode_steps=-1)).value
+    assert "in 100 steps\nq and v ignore that time limit. Without it, the return is +0.82353." in repr(lake)
+    taxi = gym.make(TAXI)
+    assert bl.solve(taxi).value == approx(7.93) and bl.solve(taxi).regret == 0 and "limit" not in repr(bl.solve(taxi))
+    uniform = bl.evaluate(taxi, lambda state: [1 / 6] * 6)
+    assert uniform.value == approx(-771, abs=0.5) and uniform.regret == approx(7.93 - uniform.value)
+    assert taxi.unwrapped.initial_state_distrib @ uniform.v == approx(-9682, abs=0.5)
+
+
+@pytest.mark.parametrize(("steps", "value"), [(1, -1), (12, -12), (13, -13), (10**9, -13)])
+def test_a_time_limit_counts_exactly_its_steps(steps, value):
+    best = bl.solve(gym.make("CliffWalking-v1", max_episode_steps=steps))
+    assert (best.value, best.regret, best.v[36]) == (approx(value), 0, approx(-13))
+
+
+def test_a_timed_value_is_what_the_real_environment_pays():
+    env = gym.make("FrozenLake8x8-v1", max_episode_steps=60)
+    actions = bl.solve(env).policy.argmax(axis=1)
+    wins = 0
+    for seed in range(400):
+        (state, _), over = env.reset(seed=seed), False
+        while not over:
+            state, reward, terminated, truncated, _ = env.step(actions[state])
+            wins, over = wins + reward, terminated or truncated
+    graded = bl.evaluate(env, actions)
+    assert graded.v[0] == approx(1) and graded.value < 0.5
+    assert wins / 400 == approx(graded.value, abs=4 * np.sqrt(graded.value * (1 - graded.value) / 400))
+
+
+def test_a_run_is_graded_within_the_time_limit():
+    env = gym.make("FrozenLake8x8-v1")
+    run = bl.train(bl.q_learning, env, episodes=3_000, seed=0)
+    assert run.value == bl.evaluate(env, run).value < bl.evaluate(env.unwrapped, run).value
+    assert run.value + run.regret == approx(bl.solve(env).value + bl.solve(env).regret)
+
+
+def test_a_loop_that_pays_has_a_grade_within_a_time_limit():
+    env = gym.wrappers.TimeLimit(bl.TableEnv({0: {0: [(1, 0, 1, False)], 1: [(1, 0, 5, True)]}}), 10)
+    stays = bl.from_q({0: [2, 1]}, env)
+    assert (stays.value, stays.regret) == (10, 4)  # the best player cashes in at the last step
+    assert "4.00 below the best" in bl.plot_policy(stays).get_label()
+
+
+RNG, OLD_RNG, PLAIN = np.random.default_rng(0), np.random.RandomState(0), random.Random(0)
+
+
+class Agent:
+    def __init__(self):
+        self.parts = {"rng": np.random.default_rng(0)}
+
+    def __call__(self, state):
+        return 1 if self.parts["rng"].random() < 1e-12 else bold(state)
+
+    def act(self, state):
+        return self.explore() or bold(state)
+
+    def explore(self):
+        return RNG.random() < 1e-12
+
+
+TURNS = itertools.count()
+DRAWING = [
+    lambda o: np.random.choice(2, p=[0.8, 0.2] if o[0] > 18 else [0.2, 0.8]),
+    lambda o: 1 if np.random.rand() < 1e-12 else bold(o),
+    lambda o: 1 if random.random() < 1e-12 else bold(o),
+    lambda o: 1 if o == (16, 10, 0) and OLD_RNG.rand() < 1e-12 else 0,
+    lambda o, rng=PLAIN: 1 if rng.random() < 1e-12 else 0,
+    lambda o: int(np.random.default_rng().random() < 0.01),
+    lambda o: int(next(TURNS) % 3 == 0),
+    functools.partial(lambda rng, o: int(rng.random() < 1e-12), RNG),
+    Agent(),
+    Agent().act,
+]
+
+
+@pytest.mark.parametrize("policy", DRAWING)
+def test_a_policy_that_draws_is_asked_for_probabilities(env, policy):
+    with pytest.raises(ValueError, match=r"draws random numbers.*probability"):
+        bl.evaluate(env, policy)
+
+
+def test_drawing_is_noticed_wherever_a_policy_is_taken(env):
+    def rarely(state):
+        return env.action_space.sample() if env.np_random.random() < 1e-12 else 0
+
+    for call in [
+        lambda: bl.grade(env, rarely),
+        lambda: bl.to_chart(rarely, env),
+        lambda: bl.plot_policy(rarely, env),
+        lambda: bl.plot_values(rarely, env),
+        lambda: bl.train(bl.mc_prediction, env, policy=rarely),
+        lambda: bl.sweep(bl.q_learning, env, behaviour=rarely),
+    ]:
+        with pytest.raises(ValueError, match="draws random numbers"):
+            call()
+
+
+def test_a_policy_that_only_owns_a_generator_is_graded(env):
+    agent, q = Agent(), bl.solve(env).q
+    assert bl.evaluate(env, lambda o: bold(o) if agent else 0).value == bl.evaluate(env, bold).value
+    assert bl.evaluate(env, lambda o: RNG.choice(np.flatnonzero(q[o] == q[o].max()))).regret == 0  # no ties, no draws
+    assert bl.evaluate(env, lambda o: [0.8, 0.2] if o[0] > 18 else [0.2, 0.8]).value == approx(-0.2917, abs=5e-5)

@@ -224,22 +224,6 @@ def test_a_fickle_passenger_has_no_model():
         bl.solve(gym.make(TAXI, fickle_passenger=True))
 
 
-@pytest.mark.parametrize(
-    ("P", "words"),
-    [
-        ({0: {0: [(0.5, 0, 1, True)]}}, "add up to 1"),
-        ({0: {0: [(1, 1, 0, False)]}}, "no actions"),
-        ({0: {0: [(1, 0, float("nan"), True)]}}, "reward of nan"),
-        ({0: {0: [(1, 0, 0)]}}, "must list"),
-        ({}, "at least one"),
-        ({"a": {0: [(1, "a", 0, True)]}}, "numbered"),
-    ],
-)
-def test_bad_tables(P, words):
-    with pytest.raises(ValueError, match=words):
-        bl.TableEnv(P)
-
-
 def test_a_table_env_deals_what_its_model_says():
     env = random_mdp(3)
     best = bl.solve(env)

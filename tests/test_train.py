@@ -24,7 +24,7 @@ def test_a_run(env):
     assert run.q.shape == run.visits.shape == run.policy.shape == (32, 11, 2, 2)
     assert run.visits.sum() == run.steps > run.episodes == 100_000
     assert run.value == bl.evaluate(env, run.policy).value
-    assert repr(run).startswith("mc_control on Blackjack-v1: 100,000 episodes, seed 3\nExact return")
+    assert repr(run).startswith("mc_control on Blackjack-v1: 100,000 episodes, seed 3\nExact expected return")
 
 
 @pytest.mark.parametrize("compiled", [True, False])

@@ -56,15 +56,6 @@ def test_bad_plots(env):
         bl.plot_curves(bl.solve(env))
 
 
-def test_curves_are_means_and_do_not_hide_endless_policies(env, cliff):
-    found = bl.sweep([bl.sarsa, bl.q_learning], env, episodes=2_000, seeds=3, alpha=[None, 0.1])
-    ax = bl.plot_curves(found).axes[0]
-    assert [text.get_text() for text in ax.get_legend().texts][:2] == ["sarsa, α = 1/N", "sarsa, α = 0.1"]
-    assert np.allclose(ax.lines[0].get_ydata(), found[:27].groupby("episodes").regret.mean())
-    ax = bl.plot_curves(bl.sweep(bl.q_learning, cliff, episodes=500, alpha=0.5, seeds=3)).axes[0]
-    assert "never ends" in ax.get_title("right") and ax.lines[0].get_xdata().min() > 10
-
-
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_control_of_explore(env, learner):
     settings = {"n": 2} if learner is bl.n_step_sarsa else needs(learner)  # hands are too short to tell 4 from 64

@@ -1,13 +1,17 @@
 """From learned or exact tables to a chart."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 import pandas as pd
 
 from blackjack_lab import arguments
+from blackjack_lab.exact.from_q import from_q
 from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Rows, Tables
+from blackjack_lab.exact.solution import result_of
 from blackjack_lab.games.cards import HIT, SPLIT, STICK, SURRENDER
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, PAIRS, ROWS, Lookup, lookup, make_chart
 
@@ -22,10 +26,9 @@ AS_TOTAL = np.array(
 )
 
 
-def to_chart(result: Tables) -> pd.DataFrame:
-    """The chart of a run or a solution. A cell never visited, or tied, is blank."""
-    if not isinstance(result, Tables):
-        raise TypeError(f"to_chart needs a result of train, solve or evaluate, not {arguments.describe(result)}")
+def to_chart(policy: Any, env: gym.Env | None = None) -> pd.DataFrame:
+    """The chart of a result, or (given `env`) of any policy or your own Q. A cell never visited, or tied, is blank."""
+    result = result_of(policy, env)
     return make_chart(chart_codes(result.rows, lookup(result.task)))
 
 
@@ -65,11 +68,13 @@ def chart_codes(tables: Rows, hands: Lookup) -> np.ndarray:
 def doubling_shortcut(values: Any) -> pd.DataFrame:
     """A guess at doubling from hit-or-stick values: double where hitting is greedy and worth more than 0.
 
-    `values` is a run or a solution of Blackjack-v1, or its `q`.
+    `values` is a result for Blackjack-v1, or a Q table.
     """
+    if isinstance(values, Mapping):
+        values = from_q(values, gym.make("Blackjack-v1"))
     q = values.q if isinstance(values, Tables) else values
     if not isinstance(q, np.ndarray):
-        raise TypeError(f"values must be a run, a solution or a q table, not {arguments.describe(values)}")
+        raise TypeError(f"values must be a result or a Q table, not {arguments.describe(values)}")
     if q.shape != (32, 11, 2, 2) or not np.isfinite(q).all():
         raise ValueError(f"values must be Blackjack-v1's finite action values, of shape (32, 11, 2, 2), not {q.shape}")
     hands = [(total, 0) for total in range(4, 22)] + [(total, 1) for total in range(13, 22)]

@@ -1,6 +1,7 @@
 """Which cells of a chart are wrong, and what each costs."""
 
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -8,42 +9,12 @@ import pandas as pd
 
 from blackjack_lab.charts.convert import chart_codes, shown_rows
 from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
+from blackjack_lab.exact.optimum import optimal_policy
 from blackjack_lab.exact.result import Tables
-from blackjack_lab.exact.solution import evaluate, optimum
-from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, Lookup, codes_of, lookup
-from blackjack_lab.games.task import task_of
-
-
-class Marks(NamedTuple):
-    """One entry for each cell of a chart."""
-
-    codes: np.ndarray
-    best: np.ndarray
-    wrong: np.ndarray  # false for a blank cell, and for one that this game never consults
-
-
-def mark(result: Tables, hands: Lookup) -> Marks:
-    codes = chart_codes(result.rows, hands)
-    if result.task.known_model is None:
-        return Marks(codes, codes, np.zeros(N_CELLS, dtype=bool))
-    best = chart_codes(optimum(result.task, result.gamma).rows, hands)
-    return Marks(codes, best, (codes != best) & (codes != "") & (best != "") & (shown_rows(hands) >= 0))
-
-
-def loss_per_visit(result: Tables) -> np.ndarray:
-    """For each state of the model, what its choice gives away, if play is perfect afterwards."""
-    model, gamma = result.task.model, result.gamma
-    v = state_values(model, optimum(result.task, gamma).rows.policy[model.row], gamma)
-    q, v, policy = action_values(model, v, gamma), v[:, None], result.rows.policy[model.row]
-    lost = np.subtract(v, q, out=np.zeros_like(q), where=(policy > 0) & (q < v - 1e-9))
-    return (policy * lost).sum(axis=1)
-
-
-def cell_costs(result: Tables, hands: Lookup) -> np.ndarray:
-    """For each cell, its loss per visit times its visits per round. The costs add up to the regret."""
-    model = result.task.model
-    visits = expected_visits(model, result.rows.policy[model.row], result.gamma)
-    return np.bincount(hands.cell, np.bincount(model.row, visits * loss_per_visit(result))[hands.row], N_CELLS)
+from blackjack_lab.exact.solution import optimum, result_of
+from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, codes_of, lookup
+from blackjack_lab.games.task import env_first, task_of
+from blackjack_lab.model.mdp import Model
 
 
 def grade(env: gym.Env, policy: Any) -> pd.DataFrame:
@@ -51,10 +22,41 @@ def grade(env: gym.Env, policy: Any) -> pd.DataFrame:
 
     `cost` is in bets per round. The costs add up to the distance from the best expected return.
     """
-    hands = lookup(task_of(env))
-    result = evaluate(env, policy)
-    marks, costs = mark(result, hands), cell_costs(result, hands)
-    played = codes_of(policy) if isinstance(policy, pd.DataFrame) else marks.codes
-    cells = [cell for cell in np.argsort(-costs.round(14), kind="stable") if marks.wrong[cell] or costs[cell] > 0]
-    rows = [(ROWS[c // 10], COLUMNS[c % 10], str(played[c]), str(marks.best[c]), costs[c]) for c in cells]
+    env, policy = env_first(env, policy)
+    hands, result = lookup(task_of(env)), result_of(policy, env)
+    wrong, costs = wrong_cells(result), cell_costs(result)
+    played = codes_of(policy) if isinstance(policy, pd.DataFrame) else chart_codes(result.rows, hands)
+    best = chart_codes(optimum(result.task, result.gamma).rows, hands)
+    cells = [cell for cell in np.argsort(-costs.round(14), kind="stable") if wrong[cell] or costs[cell] > 0]
+    rows = [(ROWS[c // 10], COLUMNS[c % 10], str(played[c]), str(best[c]), costs[c]) for c in cells]
     return pd.DataFrame(rows, columns=["hand", "dealer", "played", "best", "cost"]).astype({"cost": float})
+
+
+def wrong_cells(result: Tables) -> np.ndarray:
+    """The cells whose play is not the best. A blank is not wrong, nor is a cell that this game never consults."""
+    hands = lookup(result.task)
+    codes, best = chart_codes(result.rows, hands), chart_codes(optimum(result.task, result.gamma).rows, hands)
+    return (codes != best) & (codes != "") & (best != "") & (shown_rows(hands) >= 0)
+
+
+def row_losses(result: Tables, visits: np.ndarray | float = 1.0) -> np.ndarray:
+    """For each row, what its choice gives away in some visits to each state, if play is perfect afterwards."""
+    model = result.task.model
+    policy = result.rows.policy[model.row]
+    lost = (policy * np.where(policy > 0, _shortfalls(model, result.gamma), 0)).sum(axis=1)
+    return np.bincount(model.row, visits * lost, len(result.rows.v))
+
+
+def cell_costs(result: Tables) -> np.ndarray:
+    """For each cell, its loss per visit times its visits per round. The costs add up to the regret."""
+    model, hands = result.task.model, lookup(result.task)
+    visits = expected_visits(model, result.rows.policy[model.row], result.gamma)
+    return np.bincount(hands.cell, row_losses(result, visits)[hands.row], N_CELLS)
+
+
+@lru_cache(maxsize=2)
+def _shortfalls(model: Model, gamma: float) -> np.ndarray:
+    """v* - q*, for each state and action."""
+    v = state_values(model, optimal_policy(model, gamma, 0.0), gamma)
+    q = action_values(model, v, gamma)
+    return np.subtract(v[:, None], q, out=np.zeros_like(q), where=q < v[:, None] - 1e-9)

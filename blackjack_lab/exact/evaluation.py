@@ -1,5 +1,7 @@
 """The exact value of a policy: one linear equation for each state."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -10,11 +12,16 @@ from blackjack_lab.model.mdp import END, Model, spread
 NO_VALUE = "with gamma=1 the rewards of an endless episode have no total here; use a gamma below 1"
 
 
-def state_values(model: Model, policy: np.ndarray, gamma: float) -> np.ndarray:
-    """Solve the Bellman equations v = r + γ P v."""
+def expected_return(model: Model, policy: np.ndarray, gamma: float, steps: int | None = None) -> float:
+    """What a policy, given for each row of the player's tables, earns in an episode."""
+    return model.at_start(state_values(model, policy[model.row], gamma, steps))
+
+
+def state_values(model: Model, policy: np.ndarray, gamma: float, steps: int | None = None) -> np.ndarray:
+    """Solve the Bellman equations v = r + γ P v. With `steps`, count only that many rewards."""
     reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy, gamma)
-    if not model.has_loops:
-        return substitute(moves, reward)
+    if steps or not model.has_loops:
+        return work_backwards(model, lambda v: reward + moves @ v, steps)
     if gamma < 1:
         return solve_linear(moves, reward)
     # Undiscounted, the equations fail wherever play can go on for ever. Settle those states first.
@@ -30,7 +37,8 @@ def action_values(model: Model, values: np.ndarray, gamma: float) -> np.ndarray:
 
 def expected_visits(model: Model, policy: np.ndarray, gamma: float = 1.0) -> np.ndarray:
     """How often an episode meets each state (discounted), in a game without loops."""
-    return substitute(chain(model, policy, gamma).T, model.start)
+    arrivals = chain(model, policy, gamma).T
+    return work_backwards(model, lambda visits: model.start + arrivals @ visits)
 
 
 def chain(model: Model, policy: np.ndarray, gamma: float) -> sparse.csr_array:
@@ -50,12 +58,14 @@ def solve_linear(moves: sparse.csr_array, amounts: np.ndarray) -> np.ndarray:
     return spsolve(sparse.eye_array(len(amounts), format="csc") - moves, amounts)
 
 
-def substitute(moves: sparse.csr_array, amounts: np.ndarray) -> np.ndarray:
-    """The same, faster, when there are no loops: repeating the equation settles it exactly."""
-    x, better = amounts, amounts + moves @ amounts
-    while (x != better).any():
-        x, better = better, amounts + moves @ better
-    return x
+def work_backwards(model: Model, backup: Callable[[np.ndarray], np.ndarray], steps: int | None = None) -> np.ndarray:
+    """Start from 0, and back up once for each step. In a game without loops that soon changes nothing."""
+    values = np.zeros(model.n_states)
+    for _ in range(steps or model.n_states):
+        values, before = backup(values), values
+        if values.tobytes() == before.tobytes():
+            break
+    return values
 
 
 def endless_values(moves: sparse.csr_array, reward: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,11 @@
 """The best policy, by policy iteration."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from blackjack_lab.exact.evaluation import NO_VALUE, action_values, state_values
+from blackjack_lab.exact.evaluation import NO_VALUE, action_values, state_values, work_backwards
 from blackjack_lab.model.mdp import Model, share
 
 ROUNDING = 1e-11  # exact values this close count as a tie
@@ -15,6 +16,15 @@ def best_actions(q: np.ndarray, allowed: np.ndarray, tolerance: float = ROUNDING
     return allowed & (q >= np.minimum(top * (1 - tolerance), top * (1 + tolerance)))
 
 
+@lru_cache(maxsize=2)  # few, for each keeps its model alive
+def best_return(model: Model, gamma: float, steps: int | None) -> float:
+    """The most that any player can expect. With a limit on `steps`, such a player watches the clock."""
+    if steps or not model.has_loops:
+        return model.at_start(work_backwards(model, lambda v: action_values(model, v, gamma).max(axis=1), steps))
+    return model.at_start(state_values(model, optimal_policy(model, gamma, 0), gamma))
+
+
+@lru_cache(maxsize=2)
 def optimal_policy(model: Model, gamma: float, epsilon: float) -> np.ndarray:
     """The best policy that gives each legal action at least ε / |A(s)|."""
     endless = gamma == 1 and model.has_loops

@@ -1,6 +1,6 @@
 """`solve` and `evaluate`, and the result that they share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,21 +9,29 @@ import numpy as np
 
 from blackjack_lab import arguments
 from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
+from blackjack_lab.exact.from_q import from_q
 from blackjack_lab.exact.optimum import optimal_policy
-from blackjack_lab.exact.policies import policy_rows
+from blackjack_lab.exact.policies import holds_q, read_policy
 from blackjack_lab.exact.result import Rows, Tables
-from blackjack_lab.games.task import Task, task_of
+from blackjack_lab.games.task import Task, env_first, task_of
 from blackjack_lab.model.mdp import Model
 
 
 @dataclass(eq=False, repr=False)
 class Solution(Tables):
-    """A policy and its exact values. `value` is the expected return of an episode."""
+    """A policy and its exact values."""
 
-    value: float
+    epsilon: float = 0.0  # if it is the best ε-soft policy
+
+    def origin(self) -> tuple[str, str]:
+        subject, settings = super().origin()
+        return f"{subject}, the best ε-soft policy at ε = {self.epsilon:g}" if self.epsilon else subject, settings
 
     def __repr__(self) -> str:
-        return f"Exact values for a policy on {self.task.name}: expected return {self.value:+.6f}"
+        heading = f"Exact values for a policy on {self.task.name}"
+        if unknown := (self.task.decides & ~self.rows.seen).sum():
+            heading += f", playing at random in the states that it leaves out ({unknown:,})"
+        return f"{heading}\n{self.verdict()}"
 
 
 def solve(env: gym.Env, *, epsilon: float = 0.0, gamma: float = 1.0) -> Solution:
@@ -32,39 +40,52 @@ def solve(env: gym.Env, *, epsilon: float = 0.0, gamma: float = 1.0) -> Solution
 
 
 def evaluate(env: gym.Env, policy: Any, *, gamma: float = 1.0) -> Solution:
-    """The exact values of a policy: an array of probabilities, a function, a chart, or a run."""
+    """The exact values of a policy: a function, an array, a dict, a chart, or a result."""
+    env, policy = env_first(env, policy)
     task = task_of(env)
     task.require_model()
-    return judge(task, policy_rows(task, policy), arguments.number("gamma", gamma, 0, 1))
+    chances, given = read_policy(task, policy)
+    exact = judge(task, chances, arguments.number("gamma", gamma, 0, 1))
+    return replace(exact, rows=exact.rows._replace(seen=exact.rows.seen & given))
+
+
+def result_of(policy: Any, env: gym.Env | None) -> Tables:
+    """Whatever a plot, chart or grade is given, as a result. It keeps its own values, if it has any."""
+    env, policy = env_first(env, policy)
+    if isinstance(policy, Tables) and env is None:
+        return policy
+    if env is None:
+        raise TypeError(f"{arguments.describe(policy)} is not a result, so it needs env=, to say which game it is for")
+    task = task_of(env)
+    if isinstance(policy, Tables) and policy.fits(task) and task.known_model in (policy.task.known_model, None):
+        return replace(policy, task=task)  # its time limit may differ
+    if holds_q(task, policy):
+        return from_q(policy, env)
+    if task.known_model:
+        return evaluate(env, policy, gamma=policy.gamma if isinstance(policy, Tables) else 1.0)
+    chances, given = read_policy(task, policy)
+    return Tables(task, 1.0, Rows(np.full(chances.shape, np.nan), np.full(len(chances), np.nan), chances, given))
 
 
 def optimum(task: Task, gamma: float, epsilon: float = 0.0) -> Solution:
-    return Solution(task, gamma, *_optimal_values(task.model, gamma, epsilon))
+    return Solution(task, gamma, _optimal_rows(task.model, gamma, epsilon), epsilon)
 
 
 def judge(task: Task, policy: np.ndarray, gamma: float) -> Solution:
     """`evaluate`, for a policy that is already in rows."""
-    return Solution(task, gamma, *_remembered_values(task.model, policy.tobytes(), gamma))
+    return Solution(task, gamma, _exact_rows(task.model, policy.tobytes(), gamma))
 
 
-def expected_return(model: Model, values: np.ndarray) -> float:
-    dealt = model.start > 0  # leaving out the rest avoids 0 x infinity
-    return float((model.start[dealt] * values[dealt]).sum())
-
-
-@lru_cache(maxsize=2)  # few, for each keeps its model alive
-def _optimal_values(model: Model, gamma: float, epsilon: float) -> tuple[Rows, float]:
+@lru_cache(maxsize=2)
+def _optimal_rows(model: Model, gamma: float, epsilon: float) -> Rows:
     policy = np.full((len(model.positions), model.n_actions), 1 / model.n_actions)
     policy[model.row] = optimal_policy(model, gamma, epsilon)
-    return _values(model, policy, gamma)
+    return _exact_rows(model, policy.tobytes(), gamma)
 
 
 @lru_cache(maxsize=2)  # a sweep grades every checkpoint against the same policy
-def _remembered_values(model: Model, policy: bytes, gamma: float) -> tuple[Rows, float]:
-    return _values(model, np.frombuffer(policy).reshape(-1, model.n_actions), gamma)
-
-
-def _values(model: Model, policy: np.ndarray, gamma: float) -> tuple[Rows, float]:
+def _exact_rows(model: Model, packed: bytes, gamma: float) -> Rows:
+    policy = np.frombuffer(packed).reshape(-1, model.n_actions)
     v = state_values(model, policy[model.row], gamma)
     q = action_values(model, v, gamma)
     # States that look alike show one value: their mix, by how often each is met.
@@ -76,5 +97,4 @@ def _values(model: Model, policy: np.ndarray, gamma: float) -> tuple[Rows, float
     def mix(values: np.ndarray) -> np.ndarray:
         return np.bincount(model.row, weight * values, len(policy))
 
-    rows = Rows(np.transpose([mix(column) for column in q.T]), mix(v), policy, mix(np.ones(model.n_states)) > 0)
-    return rows, expected_return(model, v)
+    return Rows(np.transpose([mix(column) for column in q.T]), mix(v), policy, mix(np.ones(model.n_states)) > 0)

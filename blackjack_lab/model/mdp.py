@@ -63,6 +63,11 @@ class Model:
         links = sparse.csr_array((np.ones(len(pairs)), (pairs // self.n_actions, targets)), (self.n_states,) * 2)
         return bool(links.diagonal().any() or connected_components(links, connection="strong")[0] < self.n_states)
 
+    def at_start(self, values: np.ndarray) -> float:
+        """The expected value of an episode's first state."""
+        dealt = self.start > 0  # leaving out the rest avoids 0 x infinity
+        return float(self.start[dealt] @ values[dealt])
+
     def ahead(self, values: np.ndarray) -> np.ndarray:
         """The expected value of the next state, for each state and action."""
         return (self.transitions @ values).reshape(-1, self.n_actions)

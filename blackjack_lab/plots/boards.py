@@ -1,15 +1,18 @@
 """Where each state goes on the page: card games as charts, other tasks as grids."""
 
+import itertools
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium.envs import toy_text
 
 from blackjack_lab.charts.convert import shown_rows
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.games import textbook
-from blackjack_lab.games.strategy import COLUMNS, HARD, PAIRS, ROWS, SOFT, Lookup
+from blackjack_lab.games.strategy import COLUMNS, HARD, PAIRS, ROWS, SOFT, lookup
 from blackjack_lab.games.task import Task
 from blackjack_lab.model.spaces import Spaces
 
@@ -33,8 +36,31 @@ class Board:
     notes: dict[int, str] = field(default_factory=dict)  # for cells such as the start and the goal
     square: bool = True
 
+    @cached_property
+    def shown(self) -> np.ndarray:
+        """The cells that are on the page, and that hold a decision."""
+        shown = np.zeros(len(self.rows), dtype=bool)
+        for panel in self.panels:
+            shown[panel.cells] = True
+        shown[[cell for cell, note in self.notes.items() if note != "start"]] = False
+        return shown & (self.rows >= 0)
 
-def card_board(task: Task, hands: Lookup) -> Board:
+    def seen(self, result: Tables) -> np.ndarray:
+        return self.shown & result.rows.seen[self.rows]
+
+    def spell(self, chosen: np.ndarray) -> str:
+        """The label for some actions. Arrows can stand side by side, but 1 and 2 must not read as 12."""
+        names = list(itertools.compress(self.actions, chosen))
+        if len(names) > 6:
+            return f"{len(names)} tied"
+        return ",".join(names) if any(map(str.isalnum, names)) else "".join(names)
+
+
+def board_of(task: Task) -> Board:
+    return _card_board(task) if task.is_cards else _grid_board(task)
+
+
+def _card_board(task: Task) -> Board:
     def panel(title: str, names: list[str]) -> Panel:
         cells = np.array([ROWS.index(name) for name in names])[:, None] * 10 + np.arange(10)
         return Panel(f"{title} v dealer's card", cells, names, COLUMNS)
@@ -42,10 +68,10 @@ def card_board(task: Task, hands: Lookup) -> Board:
     panels = [panel("Hard total", HARD), panel("Soft hand", ["A,A", *SOFT])]
     if task.rules:
         panels[1:] = [panel("Soft hand", SOFT), panel("Pair", PAIRS)]
-    return Board(panels, shown_rows(hands), [], square=False)
+    return Board(panels, shown_rows(lookup(task)), [], square=False)
 
 
-def grid_board(task: Task) -> Board:
+def _grid_board(task: Task) -> Board:
     """Cells are numbered like observations."""
     if task.spaces.size > MAX_CELLS:
         raise ValueError(f"{task.name} has {task.spaces.size:,} observations; a picture holds {MAX_CELLS:,} at most")

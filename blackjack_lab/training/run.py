@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from blackjack_lab.exact.evaluation import state_values
 from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Rows, Tables
-from blackjack_lab.exact.solution import expected_return, judge, optimum
+from blackjack_lab.exact.solution import judge, optimum
 from blackjack_lab.learners.agent import Agent
 from blackjack_lab.model.mdp import share
 from blackjack_lab.model.tally import Tally
@@ -41,18 +40,6 @@ class Run(Tables):
         return self._unfold(self.visit_rows)
 
     @cached_property
-    def value(self) -> float:
-        """The exact expected return of `policy`."""
-        model = self.task.model
-        return expected_return(model, state_values(model, self.rows.policy[model.row], self.gamma))
-
-    @property
-    def regret(self) -> float:
-        """How far `value` falls short of the best possible."""
-        best = optimum(self.task, self.gamma).value
-        return 0.0 if self.value >= best - 1e-12 else best - self.value
-
-    @cached_property
     def error(self) -> float:
         """The RMS error, weighted by visits: of v against a predicted policy's, else of q against q*."""
         if self.predicts:
@@ -67,18 +54,19 @@ class Run(Tables):
             return float("nan")
         return float(np.sqrt(np.average((learned[met] - exact[met]) ** 2, weights=visits[met])))
 
-    def __repr__(self) -> str:
-        heading = f"{self.learner} on {self.task.name}: {self.episodes:,} episodes, seed {self.seed}"
+    def origin(self) -> tuple[str, str]:
+        return f"{self.learner} on {self.task.name}, {self.episodes:,} episodes", self.caption
+
+    def verdict(self) -> str:
+        if not self.predicts:
+            return super().verdict()
         try:
-            if self.predicts:
-                return f"{heading}\nRMS error against the exact values: {self.error:.4f}"
-            if self.value == -np.inf:
-                advice = "\nOn long episodes 1/N is very slow: try alpha=0.1" * (self.settings["alpha"] is None)
-                verdict = "Its greedy policy may never finish, so its exact return is minus infinity"
-                return f"{heading}\n{verdict}{advice * (self.learner != 'off_policy_mc')}"
-            return f"{heading}\nExact return of its greedy policy: {self.value:+.4f}, {self.regret:.4f} below the best"
+            return f"RMS error against the exact values: {self.error:.4f}"
         except ValueError as reason:
-            return f"{heading}\nNot graded: {reason}"
+            return f"Not graded: {reason}"
+
+    def __repr__(self) -> str:
+        return f"{self.learner} on {self.task.name}: {self.episodes:,} episodes, seed {self.seed}\n{self.verdict()}"
 
 
 def make_run(plan: Plan, agent: Agent, tally: Tally, seed: int, done: int, note: str) -> Run:
@@ -122,5 +110,5 @@ def _rows(plan: Plan, agent: Agent) -> Rows:
     start = np.where(plan.task.decides, plan.settings.first_value, 0.0)
     learns_v = (agent.v != start).any() or agent.state_visits.any()
     v = agent.v.copy() if learns_v else (policy * np.where(legal, q, 0)).sum(axis=1)
-    seen = agent.visits.any(axis=1) | (legal & (q != start[:, None])).any(axis=1) | (agent.v != start)
-    return Rows(q, v, policy, seen)
+    tried = (agent.visits > 0) | (legal & (q != start[:, None]))
+    return Rows(q, v, policy, tried.any(axis=1) | (agent.v != start), tried)
