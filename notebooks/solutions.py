@@ -78,8 +78,8 @@ def first_visit_values(episodes):
         for state, reward in reversed(episode):
             G += reward
             earliest[state] = G  # going backwards, an earlier visit overwrites a later one
-        for state, G in earliest.items():
-            returns.setdefault(state, []).append(G)
+        for state, first in earliest.items():
+            returns.setdefault(state, []).append(first)
     return {state: np.mean(found) for state, found in returns.items()}
 
 

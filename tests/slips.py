@@ -61,7 +61,7 @@ SLIPS = [
     # What is kept from the last episode
     ("every_visit_values", "    for episode in episodes:\n        G = 0\n", "    G = 0\n    for episode in episodes:\n", "kept from the last"),
     ("first_visit_values", "    for episode in episodes:\n        G, earliest = 0, {}", "    G = 0\n    for episode in episodes:\n        earliest = {}", "kept from the last"),
-    ("first_visit_values", "returns.setdefault(state, []).append(G)", "returns.setdefault(state, [G])", "kept from the last"),
+    ("first_visit_values", "returns.setdefault(state, []).append(first)", "returns.setdefault(state, [first])", "kept from the last"),
     ("every_visit_values", "reversed(episode)", "episode", "forwards"),
     ("every_visit_values", "np.mean(found)", "sum(found)", "not averaged"),
     ("first_visit_values", "np.mean(found)", "found[-1]", "not averaged"),
@@ -136,7 +136,7 @@ SLIPS = [
     ("action_mask", "fresh and cards[0]", "cards[0]", "third card"),
     ("action_mask", " and hands < max_hands", "", "limit on hands"),
     ("action_mask", "int(fresh), int(split)", "int(fresh and hands == 1), int(split)", "after a split"),
-    ("follow_code", '"R": [4, 1]', '"R": [4, 0]', "always to stick"),
+    ("follow_code", '[2, 1], "Ds": [2, 0], "R": [4, 1]', '[2, 0], "Ds": [2, 0], "R": [4, 0]', "always to stick"),
     ("follow_code", '"R": [4, 1], "Rs": [4, 0]', '"R": [3, 1], "Rs": [3, 0]', "action 4"),
     ("optimistic_action", "np.sqrt(visits + 1)", "(visits + 1)", "square root"),
     ("optimistic_action", "(visits + 1)", "(visits)", "the + 1"),

@@ -78,7 +78,7 @@ def _judge(exercise: Any, function: Function, seed: int | None) -> Verdict:
 
 
 def _compare(exercise: Exercise, function: Function, seed: int | None, key: Key) -> Verdict:
-    expected, *imitated = key
+    expected = key[0]
     safe, answers, errors, printed = guarded(function), [], [], []
     for case in exercise.deal(seed):
         with contextlib.redirect_stdout(io.StringIO()) as output:
@@ -94,7 +94,7 @@ def _compare(exercise: Exercise, function: Function, seed: int | None, key: Key)
     if not failed:
         return Verdict("passed", f"Correct: {exercise.name} passes all {len(answers)} cases.")
 
-    mistake, shown = _diagnose(exercise, answers, failed, imitated)
+    mistake, shown = _diagnose(exercise, answers, failed, key)
     lines = [f"Not yet. {exercise.name} goes wrong on this input:"]
     for name, value in zip(exercise.parameters, exercise.deal(seed)[shown], strict=True):
         spelt = f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
@@ -106,6 +106,8 @@ def _compare(exercise: Exercise, function: Function, seed: int | None, key: Key)
     )
     if answers[shown] is None:
         lines.append("Is a return statement missing?")
+    elif not error and not mistake and _form(answers[shown]) != _form(expected[shown]):
+        lines.append(f"That is {_form(answers[shown])}, and the exercise asks for {_form(expected[shown])}.")
     if printed[shown]:
         lines.append(f"It printed:\n{printed[shown][:600].rstrip()}")
     if mistake:
@@ -113,17 +115,24 @@ def _compare(exercise: Exercise, function: Function, seed: int | None, key: Key)
     return Verdict("failed", "\n".join(lines), mistake.name if mistake else None)
 
 
-def _diagnose(exercise: Exercise, answers: list[Any], failed: list[int], imitated: Key) -> tuple[Mistake | None, int]:
+def _diagnose(exercise: Exercise, answers: list[Any], failed: list[int], key: Key) -> tuple[Mistake | None, int]:
     """The known mistake that best explains the wrong answers, and a case that shows it."""
     best: tuple[Mistake | None, int] = None, failed[0]
     top = 0, 0
-    for mistake, wrong in zip(exercise.mistakes, imitated, strict=True):
-        alike = [i for i, value in enumerate(answers) if same(value, wrong[i], exercise.tolerance)]
-        explained = [i for i in failed if i in alike]
-        # Where answers are few, such as one action of two, some matches are luck.
-        if (len(explained), len(alike)) > top and 2 * len(explained) >= len(failed) and 2 * len(alike) >= len(answers):
-            best, top = (mistake, explained[0]), (len(explained), len(alike))
+    for mistake, wrong in zip(exercise.mistakes, key[1:], strict=True):
+        shows = [i for i in range(len(answers)) if not same(wrong[i], key[0][i], exercise.tolerance)]
+        explained = [i for i in shows if same(answers[i], wrong[i], exercise.tolerance)]
+        score = len(explained), -len(shows)
+        # A few matches may be luck, and a few misses may be a second mistake.
+        if score > top and explained and len(explained) >= max(0.8 * len(shows), 0.5 * len(failed)):
+            best, top = (mistake, explained[0]), score
     return best
+
+
+def _form(value: Any) -> str:
+    if isinstance(value, list):
+        return f"a sequence of {len(value)}"
+    return f"a dict of {len(value)}" if isinstance(value, dict) else "a single value"
 
 
 def _raised(error: BaseException, function: Function) -> str:

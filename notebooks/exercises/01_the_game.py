@@ -67,6 +67,14 @@ EXERCISES = [
                 "21 is no bust, so an ace may take the total right up to it: A, 10 is soft 21.",
                 lambda right, cards: (11, False) if sum(cards) == 11 else right(cards),
             ),
+            aces(
+                "When an ace counts as 11, the total must include its extra 10.",
+                lambda right, cards: (sum(cards), right(cards)[1]),
+            ),
+            aces(
+                "With two aces, one can still count as 11: A, 5, A is soft 17.",
+                lambda right, cards: (sum(cards), False) if cards.count(1) > 1 else right(cards),
+            ),
         ],
     ),
     Exercise(
@@ -94,6 +102,11 @@ EXERCISES = [
                 _asks_twice,
             ),
             *old_gym,
+            Mistake(
+                "Only one step is played",
+                "A hand may take several. Loop until it is over.",
+                lambda right, env, policy: right(env, policy)[:1],
+            ),
         ],
     ),
 ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import discount, integer_array, max_from_zero, no_discount, numbers, value_for_action
+from .shared import discount, integer_array, max_from_zero, no_discount, numbers, two_actions, value_for_action
 
 
 def _cut_at_each_step(right, rewards, gamma):
@@ -62,6 +62,16 @@ EXERCISES = [
             no_discount(lambda right, rewards, gamma: right(rewards, 1)),
             integer_array,
             integer_array._replace(imitate=_cut_at_each_step),
+            Mistake(
+                "The rewards are not added up",
+                "Each return is a sum: of its own step's reward, and all the later ones.",
+                lambda right, rewards, gamma: [gamma**t * reward for t, reward in enumerate(rewards)],
+            ),
+            Mistake(
+                "γ is on the wrong term",
+                "It is what comes later that is discounted: G = reward + γG.",
+                lambda right, rewards, gamma: [gamma * G for G in right(rewards, 1)],
+            ),
         ],
     ),
     Exercise(
@@ -83,6 +93,16 @@ EXERCISES = [
                 "The actions are not equally likely. Weight each by its probability.",
                 lambda right, q, policy: q.mean(),
             ),
+            Mistake(
+                "Averaged twice",
+                "The probabilities already add up to 1, so sum the products. Do not divide again.",
+                lambda right, q, policy: right(q, policy) / len(q),
+            ),
+            Mistake(
+                "Only the likeliest action",
+                "The others are sometimes taken too. Weight each by its probability.",
+                lambda right, q, policy: q[policy.argmax()],
+            ),
         ],
     ),
     Exercise(
@@ -98,6 +118,7 @@ EXERCISES = [
             max_from_zero(lambda right, q: right(q) if max(q) > 0 else None),
             max_from_zero(lambda right, q: right(q) if max(q) > 0 else -1),
             value_for_action(lambda right, q: max(q)),
+            two_actions(lambda right, q: right(q[:2])),
         ],
     ),
 ]

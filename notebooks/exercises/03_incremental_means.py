@@ -2,7 +2,7 @@
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import change_only, numbers, wrong_sign
+from .shared import change_only, not_subtracted, numbers, wrong_sign
 
 EXERCISES = [
     Exercise(
@@ -28,6 +28,12 @@ EXERCISES = [
                 "It stands for count samples, so the new one moves it only 1 / (count + 1) of the way.",
                 lambda right, mean, count, sample: right(mean, 1, sample),
             ),
+            not_subtracted(lambda right, mean, count, sample: mean + right(0, count, sample)),
+            Mistake(
+                "The mean is taken for the sum",
+                "The old samples add up to mean × count, not to mean.",
+                lambda right, mean, count, sample: right(0, count, mean + sample),
+            ),
         ],
     ),
     Exercise(
@@ -46,6 +52,11 @@ EXERCISES = [
                 lambda right, estimate, sample, alpha: right(estimate, sample, 2 * alpha),
             ),
             change_only(lambda right, estimate, *rest: right(estimate, *rest) - estimate),
+            Mistake(
+                "The loss, not its slope",
+                "A step follows the derivative of the loss, which has no square in it.",
+                lambda right, estimate, sample, alpha: estimate - alpha * (sample - estimate) ** 2 / 2,
+            ),
         ],
     ),
     Exercise(

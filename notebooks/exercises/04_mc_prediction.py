@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import first_state_only, own_reward_only, summed_forwards
+from .shared import first_state_only, last_reward_only, one_return, own_reward_only, summed_forwards
 
 
 def _episodes(chance):
@@ -69,12 +69,15 @@ EXERCISES = [
         [
             *IN_BOTH,
             own_reward_only(lambda right, episodes: right([[step] for e in episodes for step in e])),
-            Mistake(
-                "One return for the whole episode",
-                "A state gets only the rewards that come after it.",
+            one_return(
                 lambda right, episodes: right([[(s, sum(r for _, r in e))] for e in episodes for s, _ in e]),
             ),
             not_averaged("This is their sum. Divide it by their number.", _sum_of_returns),
+            last_reward_only(lambda right, episodes: right([[(s, e[-1][1])] for e in episodes for s, _ in e])),
+            not_averaged(
+                "Each overwrites the one before. Keep all of a state's returns, and take their mean.",
+                lambda right, episodes: dict(step for e in episodes for [step] in reversed(_tails([e]))),
+            ),
         ],
     ),
     Exercise(

@@ -9,13 +9,16 @@ from blackjack_lab import Exercise, Mistake
 from .shared import (
     first_state_only,
     integer_array,
+    last_reward_only,
     max_from_zero,
     not_shared,
     not_subtracted,
     numbers,
+    one_return,
     others_only,
     own_reward_only,
     summed_forwards,
+    two_actions,
     wrong_sign,
 )
 
@@ -113,9 +116,7 @@ EXERCISES = [
             ties_to_zero(lambda right, q, e: right(np.eye(len(q))[q.argmax()], e)),
             max_from_zero(lambda right, q, e: right(q if max(q) >= 0 else np.eye(len(q))[0], e)),
             not_shared(lambda right, q, e: right(q, e) + e - e / len(q)),
-            Mistake(
-                "Written for two actions",
-                "There may be more. Share ε among len(q) of them.",
+            two_actions(
                 lambda right, q, e: right(q, e) + e / 2 - e / len(q),
             ),
             Mistake(
@@ -123,6 +124,12 @@ EXERCISES = [
                 "Probabilities must add up to 1.",
                 lambda right, q, e: (1 - e) * (q == q.max()) + e / len(q),
             ),
+            Mistake(
+                "The greedy action loses its share of ε",
+                "It gets 1 − ε on top of that share, so add with +=.",
+                lambda right, q, e: right(q, e) - (q == q.max()) * e / len(q),
+            ),
+            Mistake("ε and 1 − ε are swapped", "ε is the chance of exploring.", lambda right, q, e: right(q, 1 - e)),
         ],
     ),
     Exercise(
@@ -160,6 +167,16 @@ EXERCISES = [
             ),
             summed_forwards(_sums_so_far),
             not_subtracted(_adds_returns),
+            one_return(
+                lambda right, q, counts, hand: _each_step_alone(
+                    right, q, counts, [(s, a, sum(r for *_, r in hand)) for s, a, _ in hand]
+                )
+            ),
+            last_reward_only(
+                lambda right, q, counts, hand: _each_step_alone(
+                    right, q, counts, [(s, a, hand[-1][2]) for s, a, _ in hand]
+                )
+            ),
         ],
         changes="q, counts",
     ),

@@ -7,12 +7,15 @@ from blackjack_lab import Exercise, Mistake
 from .shared import (
     change_only,
     discount,
+    ending_reversed,
     ends,
     last_step_lost,
     no_discount,
     not_subtracted,
     numbers,
     past_the_end,
+    reward_for_target,
+    target_only,
     wrong_sign,
     zero_at_the_end,
 )
@@ -38,6 +41,11 @@ def _td_without_the_last(right, v, episode, alpha):
     last, reward = episode[-1]
     right(v, episode, alpha)
     v[last] = (v[last] - alpha * reward) / (1 - alpha)  # undo the last update
+
+
+def _td_each_step_alone(right, v, episode, alpha):
+    for step in episode:
+        right(v, [step], alpha)
 
 
 def _td_backwards(right, v, episode, alpha):
@@ -81,6 +89,9 @@ EXERCISES = [
             ),
             not_subtracted(lambda right, v, *rest: v + right(0, *rest)),
             change_only(lambda right, v, *rest: right(v, *rest) - v),
+            ending_reversed(lambda right, v, r, after, ended, *rest: right(v, r, after, not ended, *rest)),
+            last_step_lost(lambda right, v, r, after, ended, *rest: v if ended else right(v, r, after, ended, *rest)),
+            target_only(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, ended, 1, gamma)),
         ],
     ),
     Exercise(
@@ -108,6 +119,12 @@ EXERCISES = [
                 "The updates run backwards",
                 "TD learns as it goes, so a step's target is the next value as it stood then. Go first to last.",
                 _td_backwards,
+            ),
+            reward_for_target(_td_each_step_alone),
+            Mistake(
+                "An index past the end",
+                "Is that on the last step? It has no episode[t + 1], and its target is its reward alone.",
+                lambda right, v, episode, alpha: episode[len(episode)],
             ),
         ],
         changes="v",

@@ -7,6 +7,7 @@ from blackjack_lab import Exercise, Mistake
 from .shared import (
     action_for_value,
     discount,
+    ending_reversed,
     ends,
     max_from_zero,
     no_discount,
@@ -47,6 +48,7 @@ EXERCISES = [
             no_discount(lambda right, *case: right(*case[:-1], 1)),
             action_for_value(lambda right, r, q, *rest: right(r, 0 * q + q.argmax(), *rest)),
             zero_at_the_end(lambda right, r, q, ended, gamma: 0 if ended else right(r, q, ended, gamma)),
+            ending_reversed(lambda right, r, q, ended, gamma: right(r, q, not ended, gamma)),
         ],
     ),
     Exercise(

@@ -43,6 +43,11 @@ EXERCISES = [
                 "Every choice in the episode needs correcting. Multiply each step's ratio into the rest.",
                 lambda right, pi, b: right(pi[-1:], b[-1:]),
             ),
+            Mistake(
+                "A sum, not a product",
+                "All the choices must happen together, so their chances multiply.",
+                lambda right, pi, b: sum(pi) / sum(b),
+            ),
         ],
     ),
     Exercise(

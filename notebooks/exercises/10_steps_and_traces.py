@@ -2,7 +2,7 @@
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import discount, numbers, past_the_end
+from .shared import discount, numbers, past_the_end, reward_for_target
 
 
 def _n_step_case(chance):
@@ -63,6 +63,7 @@ EXERCISES = [
                 "Once n reaches the end of the episode there is no values[n], and nothing left to estimate.",
                 lambda right, R, V, n, gamma: right([*R, *[0] * n], V, n, gamma),
             ),
+            reward_for_target(lambda right, R, V, n, gamma: right(R, [0] * len(V), n, gamma)),
         ],
     ),
     Exercise(
@@ -95,6 +96,11 @@ EXERCISES = [
                 "The powers of λ start at 0",
                 "The 1-step return has the weight 1 − λ, with no λ in it.",
                 lambda right, returns, lam: right([*(lam * G for G in returns[:-1]), returns[-1]], lam),
+            ),
+            Mistake(
+                "The weights do not add up to 1",
+                "The last entry takes what the others leave: with k entries before it, that is λᵏ.",
+                lambda right, returns, lam: right([*returns[:-1], lam * returns[-1]], lam),
             ),
         ],
     ),

@@ -98,6 +98,11 @@ EXERCISES = [
                 "The next state is as uncertain as the reward. Put brackets round reward + γ v.",
                 lambda right, outcomes, v, gamma: right([(1, s, p * r, end) for p, s, r, end in outcomes], v, gamma),
             ),
+            Mistake(
+                "The chances are left out",
+                "An expectation weights each outcome by its probability.",
+                lambda right, outcomes, v, gamma: right([(1, *rest) for _, *rest in outcomes], v, gamma),
+            ),
         ],
     ),
     Exercise(
@@ -110,11 +115,17 @@ EXERCISES = [
                 },
                 0.5,
             ),
-            ({0: {0: [(1.0, 0, -1, False)]}, 1: {0: [(1.0, 1, 0, True)], 1: [(1.0, 0, 1, False)]}}, 0.8),
+            (
+                {
+                    0: {0: [(1.0, 0, -1, False)], 1: [(1.0, 1, -9, True)]},
+                    1: {0: [(1.0, 1, 0, True)], 1: [(1.0, 0, 1, False)]},
+                },
+                0.8,
+            ),
             (
                 {
                     0: {0: [(0.5, 0, 1, False), (0.5, 1, 0, False)], 1: [(1.0, 0, 1, True)]},
-                    1: {0: [(1.0, 0, 2, False)]},
+                    1: {0: [(1.0, 0, 2, False)], 1: [(1.0, 1, 0, True)]},
                 },
                 0.8,
             ),

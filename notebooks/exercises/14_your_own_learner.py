@@ -162,6 +162,11 @@ EXERCISES = [
                 lambda right, q, visits, c: right(q, visits - 1, c),
             ),
             value_for_action(lambda right, q, visits, c: (q + c / np.sqrt(visits + 1)).max()),
+            Mistake(
+                "The bonus grows with the visits",
+                "It should shrink as an action gets better known, so divide by the root.",
+                lambda right, q, visits, c: right(q, 1 / (visits + 1) - 1, c),
+            ),
         ],
     ),
 ]

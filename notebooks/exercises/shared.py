@@ -32,6 +32,7 @@ max_from_zero = partial(
     "A running max that starts at 0",
     "When every value is negative, none beats the 0. Start from the first value, or from minus infinity.",
 )
+two_actions = partial(Mistake, "Written for two actions", "There may be more: len(q) says how many.")
 value_for_action = partial(
     Mistake, "The value, not the action", "max says how good the best action is; argmax says which it is."
 )
@@ -67,6 +68,12 @@ own_reward_only = partial(
     "The reward in place of the return",
     "A state is worth all the rewards that follow it, not only the next. Add them up from the end.",
 )
+one_return = partial(Mistake, "One return for the whole episode", "A state gets only the rewards that come after it.")
+last_reward_only = partial(
+    Mistake,
+    "The last reward in place of the return",
+    "That will do in Blackjack, where no other step pays. Here any step may, so add the rewards up from the end.",
+)
 summed_forwards = partial(
     Mistake,
     "Summing forwards",
@@ -86,6 +93,19 @@ last_step_lost = partial(
     Mistake,
     "The last step is lost",
     "The step that ends an episode carries its result. Deal with it before you leave the loop.",
+)
+reward_for_target = partial(
+    Mistake,
+    "No bootstrapping",
+    "While the episode goes on, the rewards so far are only part of the target. Add the estimate for what follows.",
+)
+ending_reversed = partial(
+    Mistake,
+    "terminated is the wrong way round",
+    "The next value counts while the episode goes on, and drops out when it has ended.",
+)
+target_only = partial(
+    Mistake, "The target, not the new value", "One sample is noisy. Move the old value only α of the way towards it."
 )
 no_discount = partial(Mistake, "γ is left out", "What comes a step later counts γ times as much.")
 never_advanced = partial(
