@@ -17,6 +17,11 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: runs only with --slow, as it does in CI")
 
 
+def pytest_xdist_auto_num_workers(config):
+    """A worker for each core, unless files are named: then `-s` and debuggers work, and the run starts at once."""
+    return 0 if config.option.file_or_dir else None
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
         pytest.skip("pass --slow")

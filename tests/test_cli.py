@@ -1,11 +1,15 @@
 """The command, apart from what needs a browser."""
 
 import re
+import subprocess
+import sys
+import tomllib
 
+import nbformat
 import pytest
-from common import LESSONS, NOTEBOOKS
+from common import LESSONS, NOTEBOOKS, ROOT
 
-from blackjack_lab.cli import main
+from blackjack_lab.cli import main, serve
 
 
 @pytest.fixture
@@ -53,3 +57,28 @@ def test_help_warns_that_check_runs_code(capsys):
 def test_bad_commands(argv, words):
     with pytest.raises(SystemExit, match=words):
         main(argv)
+
+
+def test_conda_gets_the_same_libraries_as_pip():
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    listed = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("matplotlib-base", "matplotlib")
+    same = listed.partition("as in pyproject.toml")[2].partition("#")[0]
+    assert re.findall(r"- (\S+)", same) == [one for one in wanted if ";" not in one]
+
+
+@pytest.mark.slow
+def test_opening_the_course_compiles_all_that_the_first_picture_needs(tmp_path, monkeypatch):
+    caches = tmp_path / "caches"
+    for name in "NUMBA_CACHE_DIR", "MPLCONFIGDIR":
+        monkeypatch.setenv(name, str(caches))
+    started, start = [], subprocess.Popen
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "Popen", lambda *given, **named: started.append(start(*given, **named)))
+        patch.setattr(serve, "open_lab", lambda *_: None)
+        main(["--folder", str(tmp_path / "course")])
+    assert started[0].wait() == 0
+    warmed = {path: path.stat().st_mtime_ns for path in caches.rglob("*.*")}
+    cells = [cell.source for cell in nbformat.read(LESSONS[0], as_version=4).cells if cell.cell_type == "code"]
+    subprocess.run([sys.executable, "-c", "\n".join(cells[:2])], check=True)
+    assert any(path.suffix == ".nbc" for path in warmed)
+    assert {path: path.stat().st_mtime_ns for path in caches.rglob("*.*")} == warmed

@@ -11,6 +11,8 @@ import pytest
 from browser import LAB, serving
 from common import ROOT
 
+UV = os.environ.get("UV") or shutil.which("uv")
+
 # Starts a kernel for each learner named, then has them all import, compile and train at the same moment.
 COLD_START = """
 import sys
@@ -41,16 +43,13 @@ def run(*command, **options):
 
 def install(source, home):
     """A new environment with the locked libraries, for the saved outputs were made with those."""
-    uv, python = (
-        os.environ.get("UV") or shutil.which("uv"),
-        home / "env" / ("Scripts" if os.name == "nt" else "bin") / "python",
-    )
-    run(uv, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", home / "pins.txt", cwd=ROOT)
+    python = home / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    run(UV, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", home / "pins.txt", cwd=ROOT)
     if source == "wheel":
-        run(uv, "build", "--wheel", "-o", home, cwd=ROOT)
-    run(uv, "venv", "--python", sys.executable, home / "env")
+        run(UV, "build", "--wheel", "-o", home, cwd=ROOT)
+    run(UV, "venv", "--python", sys.executable, home / "env")
     package = next(home.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
-    run(uv, "pip", "install", "--compile-bytecode", "--python", python, "-c", "pins.txt", package, "nbval", cwd=home)
+    run(UV, "pip", "install", "--compile-bytecode", "--python", python, "-c", "pins.txt", package, "nbval", cwd=home)
     return python
 
 
@@ -83,3 +82,13 @@ def test_eight_cold_kernels_and_nowhere_to_cache(tmp_path):
         shutil.rmtree(cache)
         cache.touch()
     assert start("sarsa", XDG_CACHE_HOME=str(tmp_path / "pins.txt")) == cold[:1]
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize(
+    "machine", ["x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc", "aarch64-manylinux_2_28"]
+)
+def test_the_lock_file_has_wheels_for_other_machines(machine, version, tmp_path):
+    run(UV, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", tmp_path / "pins.txt", cwd=ROOT)
+    elsewhere = ["--python-platform", machine, "--python-version", version, "--only-binary", ":all:"]
+    run(UV, "pip", "install", "--dry-run", "--target", "none", *elsewhere, "-r", "pins.txt", cwd=tmp_path)

@@ -79,7 +79,7 @@ def main(argv: list[str] | None = None) -> None:
             folder = options.folder or Path("." if Path(course.RECORD).exists() else DEFAULT_FOLDER)
             print(course.copy_course(folder))
             quiet = subprocess.DEVNULL
-            subprocess.Popen([sys.executable, "-m", "blackjack_lab.cli.warm"], stdout=quiet, stderr=quiet)
+            subprocess.Popen([sys.executable, "-P", "-m", "blackjack_lab.cli.warm"], stdout=quiet, stderr=quiet)
             serve.open_lab(folder, extra)
         elif options.command == "copy":
             print(course.copy_course(options.folder, options.solutions, options.source))
