@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 import blackjack_lab as bl
 from blackjack_lab.games.task import task_of
 from blackjack_lab.model.sampler import make_sampler
+from blackjack_lab.model.tally import make_tally
+from blackjack_lab.model.uniform import FRACTION_BITS
 
 STICK, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 
@@ -183,11 +185,11 @@ def test_alias_tables_hold_the_models_probabilities(seed):
     rng = np.random.default_rng(seed)
     chances = rng.dirichlet(np.full(rng.integers(1, 30), rng.choice([0.3, 1, 100])))
     model = task_of(bl.TableEnv({0: {0: [(p, 0, k, True) for k, p in enumerate(chances)]}})).model
-    sampler = make_sampler(model, rng, 10)
-    slots = sampler.slots[: sampler.first[1]]
-    keep = np.minimum(slots["keep"][:, 0], 1)
+    sampler = make_sampler(model, rng, make_tally(10))
+    slots = sampler.outcomes.reshape(-1, 2)[: sampler.first[1]]
+    keep = np.minimum(slots["keep"][:, 0] / 2**FRACTION_BITS, 1)
     found = np.bincount(slots["reward"].astype(int).ravel(), np.column_stack([keep, 1 - keep]).ravel(), len(chances))
-    assert found / len(slots) == pytest.approx(chances, abs=1e-12)
+    assert found / len(slots) == pytest.approx(chances, abs=1e-11)
 
 
 class Stingy(BlackjackEnv):

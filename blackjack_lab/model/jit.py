@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 from numba import types
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, overload_attribute, overload_method, register_jitable, register_model, typeof_impl
 
 # Helpers are pasted into their callers. None of them allocates, so reference counting (_nrt),
@@ -49,6 +50,16 @@ class Borrowed(types.NamedTuple):
 class BorrowedModel(models.TupleModel):
     def traverse(self, builder: Any) -> list[Any]:
         return []  # nothing to count references to, even in a learner that allocates
+
+
+@infer_getattr
+class FieldsFirst(AttributeTemplate):
+    """A learner's own setting may be called `step`, though a world has a method of that name."""
+
+    key = Borrowed
+
+    def generic_resolve(self, owner: Borrowed, name: str) -> Any:
+        return owner[owner.fields.index(name)] if name in owner.fields else None
 
 
 def jit_methods(cls: type, **options: Any) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from blackjack_lab.model.jit import compile_cached, jit_methods
 from blackjack_lab.model.mdp import END, Model
 from blackjack_lab.model.tally import ILLEGAL, Tally
-from blackjack_lab.model.uniform import uniform
+from blackjack_lab.model.uniform import FRACTION_BITS, spin
 
-OUTCOME = np.dtype([("keep", "f8"), ("reward", "f8"), ("next_state", "i4"), ("next_row", "u4")], align=True)
+OUTCOME = np.dtype([("keep", "i8"), ("reward", "f8"), ("next_state", "i4"), ("next_row", "u4")], align=True)
 
 
 class Sampler(NamedTuple):
@@ -24,25 +24,25 @@ class Sampler(NamedTuple):
     state: np.ndarray  # one number: the model's state, which the player may not see in full
     n_actions: int
     first: np.ndarray  # the slots of pair i run from first[i] to first[i + 1]; the starts come last
-    slots: np.ndarray  # the alias method: each slot holds two outcomes, and the chance to keep the first
+    outcomes: np.ndarray  # the alias method: slot i holds entries 2i and 2i + 1, and the chance to keep the first
 
     def draw(self, pair: int | np.uint32) -> tuple[float, int, int]:
         """Choose one of a pair's outcomes, in a time that does not depend on how many there are."""
-        slot, side = self.first[pair], 0
-        count = np.uint32(self.first[pair + np.uint32(1)] - slot)
+        entry = np.uint32(2 * self.first[pair])
+        count = int(self.first[pair + np.uint32(1)] - self.first[pair])
         if count > 1:
-            spin = uniform(self.rng) * count  # its whole part picks a slot, and its fraction a side
-            whole = np.uint32(spin)
-            slot = np.uint32(slot + whole)
-            side = int(spin - whole >= self.slots[slot, 0]["keep"])
-        outcome = self.slots[slot, side]
-        return outcome["reward"], outcome["next_state"], outcome["next_row"]
+            whole, fraction = spin(self.rng, count)  # the whole part picks a slot, and the fraction a side
+            entry = np.uint32(entry + 2 * whole)
+            entry = np.uint32(entry + (fraction >= self.outcomes[entry]["keep"]))
+        outcome = self.outcomes[entry]
+        # numba would leave the row unsigned, and a student's `row - other` could then wrap round.
+        return outcome["reward"], outcome["next_state"], int(np.int64(outcome["next_row"]))
 
     def reset(self) -> int:
         """Begin an episode, and return its first state."""
         self.tally.begin_episode()
         _, self.state[0], row = self.draw(len(self.first) - 2)
-        return int(row)
+        return row
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
         """Take an action. Returns next_state, reward, terminated, truncated."""
@@ -55,15 +55,15 @@ class Sampler(NamedTuple):
         reward, next_state, row = self.draw(pair)
         self.state[0] = next_state
         terminated = bool(next_state == END)
-        return int(row), reward, terminated, self.tally.end_step(reward, terminated)
+        return row, reward, terminated, self.tally.end_step(reward, terminated)
 
 
 jit_methods(Sampler)
 
 
 def make_sampler(model: Model, rng: np.random.Generator, tally: Tally) -> Sampler:
-    first, slots = _tables(model)
-    return Sampler(rng, tally, np.array([END]), model.n_actions, first, slots)
+    first, outcomes = _tables(model)
+    return Sampler(rng, tally, np.array([END]), model.n_actions, first, outcomes)
 
 
 @lru_cache(maxsize=3)
@@ -78,8 +78,8 @@ def _tables(model: Model) -> tuple[np.ndarray, ...]:
     next_state = np.append(model.next_state, starts)
     next_row = np.append(model.next_row, model.row[starts])
     reward = np.append(model.reward, np.zeros(len(starts)))
-    outcomes = np.rec.fromarrays([keep, reward, next_state, next_row], dtype=OUTCOME)
-    return first, np.column_stack([outcomes, outcomes[alias]]).view(OUTCOME, np.ndarray)
+    outcomes = np.rec.fromarrays([np.round(keep * 2**FRACTION_BITS), reward, next_state, next_row], dtype=OUTCOME)
+    return first, np.column_stack([outcomes, outcomes[alias]]).ravel().view(OUTCOME, np.ndarray)
 
 
 @compile_cached

@@ -1,4 +1,4 @@
-"""`rng.random()` for the inner loop, where a call into NumPy would cost a fifth of the time."""
+"""Random numbers for the inner loop, where a call into NumPy, or a detour through floats, would be felt."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,21 +8,37 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from blackjack_lab.model.jit import INLINED
+from blackjack_lab.model.jit import INLINED, jitable
+
+FRACTION_BITS = 37  # which leaves 26 bits of an integer for a count
 
 
 def make_rng(seed: int) -> np.random.Generator:
+    """The one kind of generator that the functions below may be given."""
     return np.random.Generator(np.random.SFC64(seed))
 
 
+@jitable
 def uniform(rng: np.random.Generator) -> float:
-    """A number from 0 up to 1. The generator must come from `make_rng`."""
-    return rng.random()
+    """The same number as `rng.random()`."""
+    return _bits(rng) * 2.0**-53
 
 
-@overload(uniform, jit_options=INLINED, strict=False)
-def _compiled_uniform(rng: Any) -> Callable[..., float]:
-    def step_sfc64(rng: Any) -> float:
+@jitable
+def spin(rng: np.random.Generator, count: int) -> tuple[int, int]:
+    """`rng.random() * count`, as its whole part and the first bits of its fraction."""
+    drawn = _bits(rng)
+    scaled = (drawn >> 16) * count + ((drawn & 0xFFFF) * count >> 16)  # in two parts, so as not to overflow
+    return scaled >> FRACTION_BITS, scaled & (2**FRACTION_BITS - 1)
+
+
+def _bits(rng: np.random.Generator) -> int:
+    return int(rng.random() * 2**53)
+
+
+@overload(_bits, jit_options=INLINED, strict=False)
+def _compiled_bits(rng: Any) -> Callable[..., Any]:
+    def step_sfc64(rng: Any) -> Any:
         """The generator's own step, on its own four words, so the numbers are the same."""
         words = _state_of(rng.bit_generator)
         a, b, c, counter = words[0], words[1], words[2], words[3]
@@ -31,7 +47,7 @@ def _compiled_uniform(rng: Any) -> Callable[..., float]:
         words[1] = c + (c << np.uint64(3))
         words[2] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + drawn
         words[3] = counter + np.uint64(1)
-        return np.int64(drawn >> np.uint64(11)) * 2.0**-53
+        return np.int64(drawn >> np.uint64(11))
 
     return step_sfc64
 

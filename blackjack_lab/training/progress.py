@@ -24,11 +24,16 @@ def watching(callback: Callable[[float], None]) -> Iterator[None]:
 def show_progress(counts: Iterable[int], total: int, unit: str) -> None:
     """Run through a job's progress reports. A bar appears after 4 seconds, if over 10 more are to come."""
     began, reports, watcher = time.perf_counter(), iter(counts), _watcher.get()
+    last_time, last_done, slow = began, 0, 0
     for done in reports:
-        elapsed = time.perf_counter() - began
+        now = time.perf_counter()
         if watcher:
             watcher(done / total)
-        elif done and elapsed > 4 and elapsed * (total - done) > 10 * done:
+        elif done > last_done:
+            # One slow report proves nothing, for it may have waited for the compiler.
+            slow = slow + 1 if (now - last_time) * (total - done) > 10 * (done - last_done) else 0
+            last_time, last_done = now, done
+        if slow > 2 and now - began > 4:
             with _bar(total, done, unit) as bar:
                 for later in reports:
                     bar.update(later - bar.n)

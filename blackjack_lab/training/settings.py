@@ -128,7 +128,7 @@ def check_settings(learner: Learner, task: Task, given: Mapping[str, Any]) -> Se
 
 
 def check_own_name(name: str) -> None:
-    if hasattr(Agent, name) or name in RESERVED:
+    if name in vars(Agent) or name in RESERVED:
         raise ValueError(f"the name {name!r} is taken; give the learner's own setting or table another")
 
 

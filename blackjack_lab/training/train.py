@@ -3,6 +3,7 @@
 import copy
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -30,8 +31,10 @@ from blackjack_lab.training.worlds import SteppedWorld, viewed
 BURST_SECONDS = 0.02  # compiled code is deaf to Ctrl-C and to sliders, so it must come up for air
 # A student's learner begins as plain Python, where a slip gives an ordinary traceback.
 TRIAL_EPISODES, TRIAL_STEPS = 200, 2_000
+TRIAL_SECONDS = 0.2  # in all of its runs: a planner does much work in a few steps
 
 _verdicts: dict[Any, Outcome] = {}
+_seconds_on_trial: dict[Any, float] = defaultdict(float)
 
 
 @takes_settings
@@ -79,14 +82,17 @@ class Training:
             steps = self._steps()
             if self._loop is None:
                 self._choose_loop()
-            elif self._on_trial and (self.done >= TRIAL_EPISODES or steps >= TRIAL_STEPS):
+            elif self._on_trial and self._has_shown_enough():
                 self._end_trial()
             last, pause = stop, steps + self._burst
             if self._on_trial:
                 last, pause = min(last, TRIAL_EPISODES), min(pause, TRIAL_STEPS)
             began = time.perf_counter()
             self.done = self._run(last, pause)
-            speed = (self._steps() - steps) / (time.perf_counter() - began + 1e-9)
+            took = time.perf_counter() - began
+            if self._on_trial:
+                _seconds_on_trial[self._key] += took
+            speed = (self._steps() - steps) / (took + 1e-9)
             self._burst = max(int(speed * BURST_SECONDS), self._burst // 2, 1)
             yield
 
@@ -146,6 +152,10 @@ class Training:
 
     def _seeded(self, loop: Loop) -> Loop:
         return outside.seeded_compiled(loop, self.seed) if outside.draws_globally(self.plan.learner) else loop
+
+    def _has_shown_enough(self) -> bool:
+        played = self.done >= TRIAL_EPISODES or self._steps() >= TRIAL_STEPS
+        return played or _seconds_on_trial[self._key] > TRIAL_SECONDS
 
     def _end_trial(self) -> None:
         """Compile a student's learner, play the same episodes again with that, and switch over if they agree."""
