@@ -5,6 +5,7 @@ import dis
 import inspect
 import types
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 Function = Callable[..., Any]
@@ -26,7 +27,7 @@ def family(function: Any) -> list[Any]:
 
 def outside_names(function: Any) -> dict[str, Any]:
     """The globals and enclosing variables that a function uses."""
-    found = {name: function.__globals__[name] for name in _names(function) if name in function.__globals__}
+    found = {name: function.__globals__[name] for name in _globals(function.__code__) if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # not assigned yet
             found[name] = cell.cell_contents
@@ -54,7 +55,7 @@ def copy_family(function: Any, *, recode: Function = unchanged, prepare: Functio
     """
     members = family(function)
     # A function that assigns a global must keep the real ones, or its writes would be lost.
-    shares = own is None and any(_assigns_globals(member) for member in members)
+    shares = own is None and any(_globals(member.__code__, "STORE_GLOBAL") for member in members)
     names = function.__globals__ if shares else dict(function.__globals__)
     cells = {id(cell): cell for member in members for cell in member.__closure__ or ()}
     new_cells = {key: types.CellType() if own or _holds(cell, members) else cell for key, cell in cells.items()}
@@ -88,8 +89,10 @@ def _names(function: Any) -> list[str]:
     return [name for code in _codes(function.__code__) for name in code.co_names]
 
 
-def _assigns_globals(function: Any) -> bool:
-    return any(dis.opmap["STORE_GLOBAL"] in code.co_code[::2] for code in _codes(function.__code__))
+@lru_cache(maxsize=1000)
+def _globals(code: types.CodeType, use: str = "_GLOBAL") -> list[str]:
+    """The global names in some code. `agent.w` has nothing to do with a global `w`."""
+    return [one.argval for part in _codes(code) for one in dis.get_instructions(part) if one.opname.endswith(use)]
 
 
 def _holds(cell: types.CellType, members: list[Any]) -> bool:

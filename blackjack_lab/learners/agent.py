@@ -167,4 +167,8 @@ def agent_with(names: tuple[str, ...]) -> Any:
     """The class of an agent that also holds a learner's own settings and tables."""
     if not names:
         return Agent
-    return type("Agent", (namedtuple("Fields", Agent._fields + names), Agent), {"__slots__": ()})
+    full_name = f"Agent({', '.join(names)})"
+    fields = namedtuple("Fields", Agent._fields + names)  # type: ignore[misc]
+    # numba's cache on disk looks a class up by its name.
+    globals()[full_name] = type("Agent", (fields, Agent), {"__slots__": (), "__qualname__": full_name})
+    return globals()[full_name]

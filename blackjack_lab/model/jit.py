@@ -5,6 +5,7 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -22,24 +23,42 @@ _claimed: set[str] = set()
 
 def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on the first call, and keep the machine code on disk where a folder is writable."""
-    try:
-        return numba.njit(function, cache=True, nogil=True, **options)
-    except RuntimeError:  # numba found nowhere to write
-        return numba.njit(function, nogil=True, **options)
+    return numba.njit(function, cache=_can_cache(), nogil=True, **options)
 
 
 def compile_keyed(function: Any, name: str, sources: tuple[str, ...], **options: Any) -> Any:
-    """`compile_cached`, for a closure over code from other files of the package. `sources` are their patterns."""
-    # numba files its cache under this name. It would not notice an edit to another file, and
-    # kernels that start together could mix up functions that shared a name.
-    function.__qualname__ = f"{name}_{_digest(sources)}"
-    return compile_cached(function, **options)
+    """`compile_cached`, for a function that uses code from other files of the package. `sources` are their patterns."""
+    return compile_cached(_keyed(function, name, sources), **options)
+
+
+def _keyed(function: Any, name: str, sources: tuple[str, ...]) -> Any:
+    """A copy for numba to file under a name of its own.
+
+    It would not notice an edit to another file, and kernels that start together could mix up namesakes.
+    """
+    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    copy.__annotations__ = function.__annotations__
+    copy.__qualname__ = f"{function.__name__}_{hashlib.sha256(name.encode() + _digest(sources)).hexdigest()[:16]}"
+    return copy
 
 
 @functools.cache
-def _digest(sources: tuple[str, ...]) -> str:
+def _digest(sources: tuple[str, ...]) -> bytes:
     files = sorted(file for pattern in sources for file in Path(__file__).parents[1].glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+@functools.cache
+def _can_cache() -> bool:
+    try:
+        return bool(numba.njit(_keyed, cache=True))
+    except RuntimeError:  # numba found nowhere to write
+        return False
+
+
+def spell_types(*kinds: Any) -> str:
+    """numba's own names for types leave out which class a world or an agent is."""
+    return str([(kind, getattr(kind, "instance_class", None)) for kind in kinds])
 
 
 class Borrowed(types.NamedTuple):
@@ -65,13 +84,14 @@ class FieldsFirst(AttributeTemplate):
 def jit_methods(cls: type, **options: Any) -> None:
     """Make the methods and properties of a NamedTuple class, and of its subclasses, usable in compiled code."""
     typeof_impl.register(cls)(lambda value, c: Borrowed([typeof_impl(part, c) for part in value], type(value)))
+    options = INLINED | {"cache": _can_cache()} | options  # so a new kernel compiles only the student's own lines
     for name, member in inspect.getmembers(cls):
         function = member.fget if isinstance(member, property) else member
         # numba asks only the first to claim a name, so methods that share a name must share their parameters.
         if inspect.isfunction(function) and not name.startswith("_") and name not in _claimed:
             _claimed.add(name)
             attach: Any = overload_attribute if isinstance(member, property) else overload_method
-            attach(Borrowed, name, jit_options=INLINED | options)(_look_up(name, function))
+            attach(Borrowed, name, jit_options=options)(_look_up(name, function))
 
 
 def _look_up(name: str, like: Callable[..., Any]) -> Callable[..., Any]:
@@ -79,6 +99,9 @@ def _look_up(name: str, like: Callable[..., Any]) -> Callable[..., Any]:
     def choose(self: Any, *args: Any, **kwargs: Any) -> Callable[..., Any] | None:
         member = getattr(self.instance_class, name, None)
         function = member.fget if isinstance(member, property) else member
-        return function if inspect.isfunction(function) else None
+        if not inspect.isfunction(function):
+            return None
+        sources = "model/*.py", f"{Path(function.__code__.co_filename).parent.name}/*.py"
+        return _keyed(function, spell_types(self, *args, kwargs), sources)
 
     return choose

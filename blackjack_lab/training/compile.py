@@ -2,18 +2,19 @@
 
 import threading
 import warnings
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.extending import overload
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
 
 from blackjack_lab.functions import copy_family, family
 from blackjack_lab.guard import count_turns
 from blackjack_lab.learners.agent import Agent, Learner
-from blackjack_lab.model.jit import compile_keyed
+from blackjack_lab.model.jit import compile_keyed, spell_types
 from blackjack_lab.training.loop import Loop, episode_loop
 from blackjack_lab.training.traps import refusal, traps
 
@@ -27,6 +28,7 @@ _lock = threading.Lock()
 class Outcome(NamedTuple):
     loop: Loop | None
     why_not: str = ""
+    owner: Any = None  # numba's object behind the loop, which must live as long
 
 
 def types_of(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -41,17 +43,12 @@ def types_of(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
 @cache
 def compile_ours(learner: Learner, types: tuple[Any, ...]) -> Loop:
     """The loop for one of our own learners, compiled once and kept on disk."""
-    world = types[0].instance_class
     # A world that deals cards is made of the rules of its game.
-    folders = {"learners", "model", world.__module__.split(".")[1]}
-    sources = (
-        *(f"{folder}/*.py" for folder in folders),
-        "training/loop.py",
-        "/".join(Path(learner.__code__.co_filename).parts[-2:]),
-    )
-    return compile_keyed(
-        episode_loop(learner), f"{learner.__name__}_{world.__name__}", sources, **LOOP_OPTIONS
-    ).compile(types)
+    folders = "learners", "model", types[0].instance_class.__module__.split(".")[1]
+    sources = (*(f"{folder}/*.py" for folder in folders), "training/loop.py")
+    sources += ("/".join(Path(learner.__code__.co_filename).parts[-2:]),)
+    name = learner.__name__ + spell_types(*types)
+    return compile_keyed(episode_loop(learner), name, sources, **LOOP_OPTIONS).compile(types)
 
 
 def compile_own(learner: Learner, key: Any, types: tuple[Any, ...]) -> Outcome:
@@ -74,11 +71,40 @@ def _compile_own(learner: Learner, types: tuple[Any, ...]) -> Outcome:
     try:
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             loop = episode_loop(copy_family(learner, recode=count_turns, prepare=prepare, own=_read_only))
-            compiled = numba.njit(loop, nogil=True, **LOOP_OPTIONS).compile(types)
+            compiled = numba.njit(loop, no_cpython_wrapper=True, **LOOP_OPTIONS)
+            compiled.compile(types)
     except Exception as error:  # numba reports what it cannot compile in many ways
         return Outcome(None, refusal(error, {member.__code__.co_filename for member in family(learner)}))
     found = [trap for part in parts for trap in traps(part)]
-    return Outcome(None, found[0]) if found else Outcome(compiled)
+    if found:
+        return Outcome(None, found[0])
+    code = compiled.overloads[types]
+    address = code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
+    return Outcome(partial(_doorway(types), address), owner=compiled)
+
+
+@cache
+def _doorway(types: tuple[Any, ...]) -> Any:
+    """The way from Python into a compiled loop is a third of its code, so all students' loops share one."""
+
+    def enter(address: int, world: Any, agent: Any, ends: Any, dials: Any, done: int, stop: int, pause: int) -> int:
+        return _call(address, (world, agent, ends, dials, done, stop, pause))
+
+    return compile_keyed(enter, spell_types(*types), ("model/jit.py",), **LOOP_OPTIONS).compile((numba.intp, *types))
+
+
+@intrinsic
+def _call(_context: Any, address: Any, inputs: Any) -> Any:
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        convention = context.call_conv
+        loop = builder.inttoptr(arguments[0], convention.get_function_type(numba.int64, inputs).as_pointer())
+        values = cgutils.unpack_tuple(builder, arguments[1])
+        status, done = convention.call_function(builder, loop, numba.int64, inputs, values)
+        with builder.if_then(status.is_error):
+            convention.return_status_propagate(builder, status)
+        return done
+
+    return numba.int64(address, inputs), call
 
 
 def _read_only(value: Any) -> Any:
