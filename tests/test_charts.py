@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from common import NOTEBOOKS, table
+from common import NOTEBOOKS, ROOT, table
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -107,9 +107,20 @@ def test_bad_charts(env, cliff):
         bl.to_chart(bl.solve(cliff))
 
 
-def test_the_default_format_is_the_tutorials(read):
-    bl.write_chart(bl.read_chart(DOUBLE), read.path)
+def test_a_written_chart_is_an_ordinary_csv(read, env):
+    bl.write_chart(bl.solve(env), read.path)
+    opened = pd.read_csv(read.path, index_col=0)
+    assert opened.shape == (37, 10) and (opened.loc["A,7", "9"], opened.loc["13", "2"]) == ("H", "S")
+    bl.write_chart(bl.read_chart(DOUBLE), read.path, sep=";")
     assert set(CLEAN.splitlines()) <= set(read.path.read_text(encoding="utf-8").splitlines())
+
+
+def test_a_file_written_by_release_0_1_0_opens_whole():
+    """The file is what 0.1.0's write_chart made of a chart that has every code."""
+    path = ROOT / "tests" / "data" / "chart_0.1.0.csv"
+    rows = [line.replace("?", "").split(";") for line in path.read_text(encoding="utf-8").splitlines()[1:]]
+    chart = bl.read_chart(path)
+    assert [[hand, *plays] for hand, plays in chart.iterrows()] == rows and set(chart.stack()) == set(CODES)
 
 
 def test_a_failed_write_leaves_the_old_file(read):
@@ -129,7 +140,10 @@ def test_any_chart_survives_a_round_trip(read, seed, sep):
 WORDS = {
     "H": ["Hit"],
     "S": ["Stand", "Stick"],
-    "D": ["Dh", "Double"],
+    "D": ["Dh", "Double", "double down/hit", "D/H"],
+    "Ds": ["double down/stand", "Double / Stick"],
+    "Ph": ["split/hit"],
+    "Rp": ["surrender/split"],
     "P": ["SP", "Split"],
     "R": ["Rh", "Sr", "Surrender"],
 }
@@ -142,7 +156,7 @@ def spellings(row):
         return [row, f"H{row}", f"Hard {row}"]
     found = [row, f"{first}, {second}", f"{first}{second}", f"{first}-{second}"]
     if first == second:
-        return found + ["TT"] * (first == "10")
+        return [*found, f"P{row}", f"P{first}", *{"10": ["TT"], "A": ["1111", "11,11"]}.get(first, [])]
     return [*found, f"Soft {11 + int(second)}", f"S{11 + int(second)}"]
 
 
@@ -208,10 +222,13 @@ HITS, STANDS = ";H" * 10, ";S" * 10
         "".join("{2};{0}\n".format(*line.partition(";")) for line in CLEAN.splitlines()),  # labels last
         CLEAN.replace("A,2", "Soft totals;2;3;4;5;6;7;8;9;10;A\n13").replace("A,3", "14"),
         CLEAN.replace(",", "，").replace("D", "Ｄ"),
+        CLEAN + f"3{HITS}\n2{HITS}\n",
+        CLEAN.replace(";", ",") + "PA,A" + ",H" * 10 + "\nP10,10" + ",S" * 10,
+        CLEAN.replace("\n", ";" * 2_000 + "\n") * 3,
         CLEAN.encode("utf-16"),
         ("Stratégie\n" + CLEAN).encode("cp1252"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_files_as_people_keep_them(read, content):
     pd.testing.assert_frame_equal(read(content), bl.read_chart(DOUBLE))
@@ -242,11 +259,15 @@ def test_obvious_rows_are_filled(read):
         ("".join(line[:-2] + "\n" for line in CLEAN.splitlines()), "no column A"),
         (CLEAN.replace("16;S", "16;P"), "16 is not a pair"),
         (CLEAN.partition("\n")[2], "no line above it"),
+        (CLEAN * 2 + f"12{STANDS}", "line 51, row 12, column 2: 'S' conflicts"),
+        (CLEAN.replace("13;S;S", "13;S;hit/stand"), "'hit/stand' is not a play"),
+        (CLEAN.replace("13;S;S", "13;S;S/P"), "'S/P' is not a play"),
+        (CLEAN + f"10,11{STANDS}", "found '10,11'"),
         ("", "no line names"),
         (CLEAN + " " * 1_000_000, "over 1 MB"),
         (b"PK\x03\x04", "save it as CSV"),
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_nothing_is_guessed(read, content, words):
     with pytest.raises(ValueError, match=words):

@@ -9,18 +9,20 @@ import pandas as pd
 import webencodings
 
 from blackjack_lab import arguments
+from blackjack_lab.charts.convert import to_chart
 from blackjack_lab.charts.labels import play_of
 from blackjack_lab.charts.layout import entries
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.files import write_whole
 from blackjack_lab.games.strategy import COLUMNS, HARD, PAIRS, ROWS, SOFT, codes_of, make_chart
 
 MAX_BYTES = 1_000_000
 
 
-def write_chart(chart: pd.DataFrame, path: str | os.PathLike[str], *, sep: str = ";") -> None:
-    """Save a chart, replacing the file in one step. A blank cell is written as "?"."""
-    arguments.one_of("sep", sep, [";", ",", "\t"])
-    table = make_chart(codes_of(chart)).replace("", "?")
+def write_chart(chart: pd.DataFrame | Tables, path: str | os.PathLike[str], *, sep: str = ",") -> None:
+    """Save a chart, or a result's chart, replacing the file in one step. A blank cell is written as "?"."""
+    arguments.one_of("sep", sep, [",", ";", "\t"])
+    table = make_chart(codes_of(to_chart(chart) if isinstance(chart, Tables) else chart)).replace("", "?")
     write_whole(_path(path), table.to_csv(sep=sep, lineterminator="\n").encode())
 
 

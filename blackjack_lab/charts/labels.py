@@ -9,15 +9,12 @@ from blackjack_lab.games.strategy import CODES
 CARDS = {str(card): card for card in range(1, 11)} | {"11": 1, "a": 1, "ace": 1}
 CARDS |= {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 CARDS |= dict.fromkeys(["t", "j", "q", "k", "jack", "queen", "king"], 10)
-PLAYS = {code.lower(): code for code in CODES if code} | {
-    "?": "",
-    "hit": "H",
-    **dict.fromkeys(["stand", "stick", "stay"], "S"),
-    **dict.fromkeys(["dh", "double", "doubledown"], "D"),
-    **dict.fromkeys(["sp", "split"], "P"),
-    **dict.fromkeys(["rh", "sr", "surrender"], "R"),
-}
+WORDS = {"hit": "h", "stand": "s", "stick": "s", "stay": "s", "double": "d", "doubledown": "d"}
+WORDS |= {"sp": "p", "split": "p", "sr": "r", "surrender": "r"}
+PLAYS = {code.lower(): code for code in CODES if code} | {"?": "", "dh": "D", "rh": "R"}
+TOTALS = {"hard": range(2, 22), "soft": range(12, 22), "pair": range(2, 12)}  # a pair goes by its card; an ace is 11
 ONE_CARD = r"(10|[2-9atjqk]|ace)"
+PAIR_OF = r"(?:p|pair|pairof)"
 
 
 def tidy(text: str) -> str:
@@ -28,8 +25,9 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def play_of(text: str) -> str | None:
-    word = tidy(text)
-    return PLAYS.get(re.sub(r"^([dpr])/([hsp])$", r"\1\2", word))
+    """The code for a cell. In "double/hit" the second word is the play for when the first is not allowed."""
+    choices = tidy(text).split("/")
+    return PLAYS.get("".join(WORDS.get(word, word) for word in choices)) if all(choices) else None
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +53,7 @@ def hands_of(text: str, section: str = "hard") -> list[str]:
         return _rows(low[0], low[1], 21) if low else []
     if found := re.fullmatch(r"(.+?)(?:-|(?:or|and|&)(?:less|under|below|lower|fewer))|(?:<=|≤)(.+)", label):
         high = _one_hand(found[1] or found[2], section)
-        return _rows(high[0], {"hard": 4, "soft": 13, "pair": 2}[high[0]], high[1]) if high else []
+        return _rows(high[0], 13 if high[0] == "soft" else 2, high[1]) if high else []
     for cut in re.finditer("-|to", label):
         low = _one_hand(label[: cut.start()], section)
         high = low and _one_hand(label[cut.end() :], low[0])
@@ -66,18 +64,19 @@ def hands_of(text: str, section: str = "hard") -> list[str]:
 
 def _one_hand(label: str, section: str) -> tuple[str, int] | None:
     """A kind of hand, and its total (for a pair, its card, with the ace as 11)."""
+    label = re.sub(rf"^{PAIR_OF}?11[,/+&-]?11$|^{PAIR_OF}11$", "aa", label)  # beside another card, 11 could be a total
     if found := re.fullmatch(r"(h|hard|s|soft)?(\d\d?)", label):
         kind = {"h": "hard", "s": "soft"}[found[1][0]] if found[1] else section
         total = int(found[2])
-        if total in {"hard": range(4, 22), "soft": range(12, 22), "pair": range(2, 12)}[kind]:
+        if total in TOTALS[kind]:
             return kind, total
-    if found := re.fullmatch(rf"(?:pair(?:of)?)?{ONE_CARD}[,/+&-]?{ONE_CARD}", label):
+    if found := re.fullmatch(rf"{PAIR_OF}?{ONE_CARD}[,/+&-]?{ONE_CARD}", label):
         low, high = sorted(CARDS[card] for card in found.groups())
         if low == high:
             return "pair", 11 if low == 1 else low
         if low == 1:
             return "soft", 11 + high
-    if found := re.fullmatch(rf"(?:pair(?:of)?{ONE_CARD}'?s?|{ONE_CARD}'?s)", label):
+    if found := re.fullmatch(rf"(?:{PAIR_OF}{ONE_CARD}'?s?|{ONE_CARD}'?s)", label):
         card = CARDS[found[1] or found[2]]
         return "pair", 11 if card == 1 else card
     return ("pair", 11) if section == "pair" and label in ("a", "ace") else None

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from blackjack_lab.charts.labels import hands_of, play_of, upcard_of
 
 ENOUGH = 5  # this many labels make a header, and this many plays make a row rather than a note
+Cells = tuple[str, ...]
 
 
 class Entry(NamedTuple):
@@ -21,53 +23,60 @@ class Entry(NamedTuple):
 def entries(text: str) -> Iterator[Entry]:
     """Every cell of the chart in a file's text."""
     # The right delimiter is the one that uncovers the most of a chart.
-    lines = max((_split(text, delimiter) for delimiter in ";\t,"), key=_recognised)
-    header: list[str] = []
-    section = "hard"
-    for number, cells in lines:
-        if not _is_row(cells):
-            is_header = sum(bool(upcard_of(cell) or hands_of(cell)) for cell in cells) >= ENOUGH
-            section = _heading(cells) or section
-            if is_header:
-                header, hands_across = cells, _hands_across(cells)
-            elif header and _is_faulty_row(cells, section):
-                yield from _row(number, header, cells, section, hands_across)  # it will say what is wrong
-        elif not header:
+    delimiter = max(";\t,", key=lambda delimiter: _recognised(_split(text, delimiter)))
+    header: Cells = ()
+    section, hands_across, read = "hard", False, set()
+    for number, cells in _split(text, delimiter):
+        if (header, section, cells) in read:
+            continue  # a repeated row says nothing new
+        is_row = _count(play_of, cells) >= ENOUGH
+        if is_row and not header:
             raise ValueError(f"line {number} has plays, but no line above it names the dealer's cards")
-        else:
+        if not is_row:
+            section = _heading(cells) or section
+            if len(cells) >= ENOUGH and _count(lambda cell: upcard_of(cell) or hands_of(cell) or None, cells) >= ENOUGH:
+                header, hands_across = cells, _hands_across(cells)
+                continue
+        if is_row or (header and _is_faulty_row(cells, section)):
+            read.add((header, section, cells))
             yield from _row(number, header, cells, section, hands_across)
     if not header:
         raise ValueError("no line names the dealer's cards (2 to 10 and A), split by commas, semicolons or tabs")
 
 
-def _split(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+def _split(text: str, delimiter: str) -> Iterator[tuple[int, Cells]]:
+    """Each line that is not empty, with its number."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
-        return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip()]
+        for cells in reader:
+            while cells and not cells[-1].strip():  # a spreadsheet may pad its rows with thousands of cells
+                cells.pop()
+            if cells:
+                yield reader.line_num, tuple(map(str.strip, cells))
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num} is not delimited text: {error}") from None
 
 
-def _recognised(lines: list[tuple[int, list[str]]]) -> int:
-    return sum(bool(play_of(cell) or upcard_of(cell)) for _, cells in lines[:500] for cell in cells[:50])
+def _recognised(lines: Iterator[tuple[int, Cells]]) -> int:
+    return sum(bool(play_of(cell) or upcard_of(cell)) for _, cells in islice(lines, 500) for cell in cells[:50])
 
 
-def _is_row(cells: list[str]) -> bool:
-    return sum(play_of(cell) is not None for cell in cells) >= ENOUGH
+def _count(meaning_of: Callable[[str], object], cells: Cells) -> int:
+    return sum(meaning_of(cell) is not None for cell in cells)
 
 
-def _is_faulty_row(cells: list[str], section: str) -> bool:
+def _is_faulty_row(cells: Cells, section: str) -> bool:
     """A line with few plays is a note, unless it begins with a hand or is as long as a row."""
     first, *rest = filter(None, cells)
-    return len(rest) >= 10 or (bool(hands_of(first, section)) and all(len(cell) < 10 for cell in rest))
+    return len(rest) >= 10 or (all(len(cell) < 10 for cell in rest) and bool(hands_of(first, section)))
 
 
-def _hands_across(header: list[str]) -> bool:
+def _hands_across(header: Cells) -> bool:
     """Whether the chart is transposed. Only a hand can be called 12, or A,7."""
     return sum(bool(hands_of(cell)) and not upcard_of(cell) for cell in header) >= ENOUGH
 
 
-def _heading(cells: list[str]) -> str | None:
+def _heading(cells: Cells) -> str | None:
     """The kind of hand that a line such as "Soft totals" announces."""
     found = re.fullmatch(
         r"(hard|soft|pair|split)s?\W*(totals?|hands?|splitting|pairs)?\W*", next(filter(None, cells)).lower()
@@ -75,7 +84,7 @@ def _heading(cells: list[str]) -> str | None:
     return found[1].replace("split", "pair") if found else None
 
 
-def _row(number: int, header: list[str], cells: list[str], section: str, hands_across: bool) -> Iterator[Entry]:
+def _row(number: int, header: Cells, cells: Cells, section: str, hands_across: bool) -> Iterator[Entry]:
     def hands(label: str) -> list[str]:
         return hands_of(label, section)
 
@@ -84,11 +93,10 @@ def _row(number: int, header: list[str], cells: list[str], section: str, hands_a
 
     across, down = (hands, upcards) if hands_across else (upcards, hands)
     if across(header[0]) and play_of(cells[0]) is None and down(cells[0]) and all(map(across, filter(None, header))):
-        header = ["", *header]  # typed with nothing in the corner
+        header = "", *header  # typed with nothing in the corner
     if len(cells) > len(header) and play_of(cells[1]) is None and hands(f"{cells[0]},{cells[1]}"):
-        cells = [f"{cells[0]},{cells[1]}", *cells[2:]]  # A,7 typed without quotes between commas
-    width = max(len(header), len(cells))
-    pairs = list(zip(header + [""] * (width - len(header)), cells + [""] * (width - len(cells)), strict=True))
+        cells = f"{cells[0]},{cells[1]}", *cells[2:]  # A,7 typed without quotes between commas
+    pairs = list(zip_longest(header, cells, fillvalue=""))
 
     others = [(title, cell) for title, cell in pairs if cell and not across(title)]
     for title, cell in others:
@@ -103,6 +111,5 @@ def _row(number: int, header: list[str], cells: list[str], section: str, hands_a
             f"line {number}: expected one {'upcard' if hands_across else 'hand'} as its label, found {found}"
         )
     for title, cell in pairs:
-        for column in across(title):
-            for row in down(labels[0]):
-                yield Entry(*((column, row) if hands_across else (row, column)), cell, number)  # type: ignore[call-arg]
+        for column, row in product(across(title), down(labels[0])):
+            yield Entry(column, row, cell, number) if hands_across else Entry(row, column, cell, number)

@@ -1,12 +1,14 @@
 """The exact value of a policy: one linear equation for each state."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve
 
+from blackjack_lab.model.jit import compile_cached
 from blackjack_lab.model.mdp import END, Model, spread
 
 NO_VALUE = "with gamma=1 the rewards of an endless episode have no total here; use a gamma below 1"
@@ -19,15 +21,35 @@ def expected_return(model: Model, policy: np.ndarray, gamma: float, steps: int |
 
 def state_values(model: Model, policy: np.ndarray, gamma: float, steps: int | None = None) -> np.ndarray:
     """Solve the Bellman equations v = r + γ P v. With `steps`, count only that many rewards."""
-    reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy, gamma)
     if steps or not model.has_loops:
-        return work_backwards(model, lambda v: reward + moves @ v, steps)
+        p = model.transitions.indptr, model.transitions.indices, model.transitions.data
+        return work_backwards(model, lambda v: back_up(v, policy, model.mean_reward, p, gamma, not steps), steps)
+    reward, moves = (policy * model.mean_reward).sum(axis=1), chain(model, policy, gamma)
     if gamma < 1:
         return solve_linear(moves, reward)
     # Undiscounted, the equations fail wherever play can go on for ever. Settle those states first.
     values, settled = endless_values(moves, reward, ends=((policy > 0) & model.may_end).any(axis=1))
     values[~settled] = solve_linear(moves[~settled][:, ~settled], reward[~settled])
     return values
+
+
+@compile_cached  # a sweep grades thousands of policies
+def back_up(v: np.ndarray, policy: np.ndarray, reward: np.ndarray, p: Any, gamma: float, eager: bool) -> np.ndarray:
+    """Apply each state's Bellman equation once. An `eager` pass uses new values at once, and so settles sooner."""
+    first, next_state, chance = p
+    new = v.copy()
+    ahead = new if eager else v
+    for state in range(len(v) - 1, -1, -1):
+        total = 0.0
+        for action in range(policy.shape[1]):
+            pair = state * policy.shape[1] + action
+            if policy[state, action] > 0:
+                q = reward[state, action]
+                for outcome in range(first[pair], first[pair + 1]):
+                    q += gamma * chance[outcome] * ahead[next_state[outcome]]
+                total += policy[state, action] * q
+        new[state] = total
+    return new
 
 
 def action_values(model: Model, values: np.ndarray, gamma: float) -> np.ndarray:
