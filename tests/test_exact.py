@@ -187,7 +187,7 @@ def test_the_best_possible_within_a_time_limit():
     lake = bl.solve(gym.make("FrozenLake-v1"))
     assert lake.value + lake.regret == approx(0.744190, abs=5e-7) and 0 < lake.regret < 0.01
     assert lake.v[0] == approx(14 / 17) == bl.solve(gym.make("FrozenLake-v1", max_episode_steps=-1)).value
-    assert "in 100 steps\nq and v ignore that time limit. Without it, the return is +0.82353." in repr(lake)
+    assert "within 100 steps\nq and v ignore that time limit. Without it, the return is +0.82353." in repr(lake)
     taxi = gym.make(TAXI)
     assert bl.solve(taxi).value == approx(7.93) and bl.solve(taxi).regret == 0 and "limit" not in repr(bl.solve(taxi))
     uniform = bl.evaluate(taxi, lambda state: [1 / 6] * 6)

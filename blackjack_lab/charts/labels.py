@@ -26,7 +26,7 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=1024)
 def play_of(text: str) -> str | None:
     """The code for a cell. In "double/hit" the second word is the play for when the first is not allowed."""
-    choices = tidy(text).split("/")
+    choices = tidy(text).removesuffix(".").split("/")
     return PLAYS.get("".join(WORDS.get(word, word) for word in choices)) if all(choices) else None
 
 

@@ -84,11 +84,13 @@ class Tables:
         try:
             untimed = expected_return(model, self.rows.policy, self.gamma)
         except ValueError:
-            return f"{words}, in {limit:,} steps\nq and v ignore that time limit. Without it, the return has no total."
+            return (
+                f"{words}, within {limit:,} steps\nq and v ignore that time limit. Without it, the return has no total."
+            )
         if abs(untimed - value) < 10**-places:
             return words
         without = f"{untimed:+.{places}f}".replace("inf", "∞")
-        return f"{words}, in {limit:,} steps\nq and v ignore that time limit. Without it, the return is {without}."
+        return f"{words}, within {limit:,} steps\nq and v ignore that time limit. Without it, the return is {without}."
 
     def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
         table = table.copy()

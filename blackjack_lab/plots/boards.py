@@ -14,7 +14,7 @@ from blackjack_lab.exact.result import Tables
 from blackjack_lab.games import textbook
 from blackjack_lab.games.strategy import COLUMNS, HARD, PAIRS, ROWS, SOFT, lookup
 from blackjack_lab.games.task import Task
-from blackjack_lab.model.spaces import Spaces
+from blackjack_lab.model.spaces import Named, Spaces
 
 MAX_CELLS = 1024
 
@@ -34,7 +34,7 @@ class Board:
     rows: np.ndarray  # the table row that each cell shows, or -1
     actions: list[str]
     notes: dict[int, str] = field(default_factory=dict)  # for cells such as the start and the goal
-    square: bool = True
+    is_map: bool = True  # whether neighbouring cells are neighbouring places
 
     @cached_property
     def shown(self) -> np.ndarray:
@@ -42,7 +42,6 @@ class Board:
         shown = np.zeros(len(self.rows), dtype=bool)
         for panel in self.panels:
             shown[panel.cells] = True
-        shown[[cell for cell, note in self.notes.items() if note != "start"]] = False
         return shown & (self.rows >= 0)
 
     def seen(self, result: Tables) -> np.ndarray:
@@ -57,7 +56,18 @@ class Board:
 
 
 def board_of(task: Task) -> Board:
-    return _card_board(task) if task.is_cards else _grid_board(task)
+    """In a card game, cells count along the rows of a chart. Elsewhere they are numbered like observations."""
+    if task.is_cards:
+        return _card_board(task)
+    if task.spaces.size > MAX_CELLS:
+        raise ValueError(f"{task.name} has {task.spaces.size:,} observations; a picture holds {MAX_CELLS:,} at most")
+    rows = np.full(task.spaces.size + 1, -1)  # the spare cell pads a grid out
+    rows[task.positions[task.decides]] = np.flatnonzero(task.decides)
+    game: Any = task.env.unwrapped
+    if task.spaces.space == game.observation_space and (board := _known_board(game, rows)):
+        rows[[cell for cell, note in board.notes.items() if note != "start"]] = -1  # even if there is no model
+        return board
+    return _plain_board(task.spaces, rows)
 
 
 def _card_board(task: Task) -> Board:
@@ -68,20 +78,11 @@ def _card_board(task: Task) -> Board:
     panels = [panel("Hard total", HARD), panel("Soft hand", ["A,A", *SOFT])]
     if task.rules:
         panels[1:] = [panel("Soft hand", SOFT), panel("Pair", PAIRS)]
-    return Board(panels, shown_rows(lookup(task)), [], square=False)
+    return Board(panels, shown_rows(lookup(task)), [], is_map=False)
 
 
-def _grid_board(task: Task) -> Board:
-    """Cells are numbered like observations."""
-    if task.spaces.size > MAX_CELLS:
-        raise ValueError(f"{task.name} has {task.spaces.size:,} observations; a picture holds {MAX_CELLS:,} at most")
-    rows = np.full(task.spaces.size + 1, -1)  # the spare cell pads a grid out
-    rows[task.positions[task.decides]] = np.flatnonzero(task.decides)
-    states = np.arange(task.spaces.size)
-    game: Any = task.env.unwrapped
-    if task.spaces.shape != (getattr(game.observation_space, "n", None),) or task.spaces != Spaces.of(game):
-        game = None  # a wrapper has changed what the numbers mean
-
+def _known_board(game: Any, rows: np.ndarray) -> Board | None:
+    states = np.arange(len(rows) - 1)
     if isinstance(game, toy_text.CliffWalkingEnv):
         notes = {36: "start", 47: "goal"} | dict.fromkeys(range(37, 47), "cliff")
         return Board([Panel("", states.reshape(4, 12))], rows, list("↑→↓←"), notes)
@@ -98,19 +99,7 @@ def _grid_board(task: Task) -> Board:
     if isinstance(game, textbook.RandomWalk) and len(states) <= 27:
         panel = Panel("State", states[None, :], [], ["", *map(str, states[1:-1]), ""])
         return Board([panel], rows, [""], {0: "end", len(states) - 1: "end"})
-
-    # Any other task: its observations in reading order, with actions by number.
-    shape, starts = task.spaces.shape, task.spaces.starts
-    width = shape[1] if len(shape) == 2 else min(len(states), 10 * math.ceil(len(states) / 200))
-    cells = np.pad(states, (0, -len(states) % width), constant_values=len(states)).reshape(-1, width)
-    firsts = task.spaces.observations(cells[:, 0])
-    if len(shape) == 2:
-        panel = Panel(
-            "Observation (row, column)", cells, [str(o[0]) for o in firsts], [str(starts[1] + i) for i in range(width)]
-        )
-    else:
-        panel = Panel("Observations, in reading order", cells, list(map(str, firsts)), [f"+{i}" for i in range(width)])
-    return Board([panel], rows, [str(task.spaces.first_action + a) for a in range(task.spaces.n_actions)])
+    return None
 
 
 def _taxi_board(game: Any, rows: np.ndarray) -> Board:
@@ -123,3 +112,23 @@ def _taxi_board(game: Any, rows: np.ndarray) -> Board:
         for title, passenger, goal in errands
     ]
     return Board(panels, rows, [*"↓↑→←", "in", "out"])
+
+
+def _plain_board(spaces: Spaces, rows: np.ndarray) -> Board:
+    """Any other task, with its actions by number."""
+    actions = [str(spaces.first_action + action) for action in range(spaces.n_actions)]
+    states, shape = np.arange(spaces.size), spaces.shape
+    if len(shape) >= 2 and max(*shape[:2], math.prod(shape[2:])) <= 32:
+        # An observation's first two numbers make a grid, with a panel for each value of the rest.
+        grids = states.reshape(*shape[:2], -1).transpose(2, 0, 1)
+        labels = [[str(spaces.starts[axis] + i) for i in range(shape[axis]) if len(grids) <= 8] for axis in (0, 1)]
+        titles = [", ".join(["row", "col", *map(str, rest)]) for rest in spaces.integers(grids[:, 0, 0])[:, 2:]]
+        panels = [Panel(f"({title})", cells, labels[0], labels[1]) for title, cells in zip(titles, grids, strict=True)]
+        return Board(panels, rows, actions)
+    width = min(spaces.size, 10 * math.ceil(spaces.size / 200))
+    cells = np.pad(states, (0, -spaces.size % width), constant_values=spaces.size).reshape(-1, width)
+    if isinstance(spaces.space, Named):
+        return Board([Panel("", cells)], rows, actions, dict(enumerate(map(str, spaces.space.names))), is_map=False)
+    firsts = [", ".join(map(str, numbers)) for numbers in spaces.integers(cells[:, 0])]
+    panel = Panel("Observations, in reading order", cells, firsts, [f"+{i}" for i in range(width)])
+    return Board([panel], rows, actions, is_map=False)

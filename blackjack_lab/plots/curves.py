@@ -52,6 +52,8 @@ def plot_curves(
 
     picture = _draw(curves, log)
     ax = picture.axes[0]
+    if x in ("episodes", "steps"):
+        ax.xaxis.set_major_formatter("{x:,.10g}")
     ax.set(xlabel=AXIS_LABELS.get(x, x), ylabel=AXIS_LABELS.get(y, y))
     ax.set_title("; ".join(notes), loc="right", fontsize=11, color="#555555", y=1)
     ax.set_title(title or "", loc="left", y=1)

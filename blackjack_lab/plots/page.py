@@ -33,8 +33,9 @@ def lay_out(board: Board, paint: Paint, heading: Heading) -> Sheet:
     sheet.write(heading.verdict, MARGIN, 38, 16, centred=False, room=room)
     sheet.write(heading.settings, MARGIN, 58 if heading.verdict else 38, 14, "#444444", centred=False, room=room)
 
-    across = min(len(board.panels), 4)
-    width, height = (WIDTH - 8) / across, ROOM / math.ceil(len(board.panels) / across)
+    down = math.ceil(math.sqrt(len(board.panels) / 3))
+    across = math.ceil(len(board.panels) / down)
+    width, height = (WIDTH - 8) / across, ROOM / down
     bottom = 0
     for i, panel in enumerate(board.panels):
         box = Box(8 + i % across * width, TOP + i // across * height, width - 8, height)
@@ -56,7 +57,7 @@ def _add_panel(sheet: Sheet, board: Board, panel: Panel, paint: Paint, box: Box)
     margin = min(max(48, 8 + 15 * max(map(width_of, panel.row_labels))), 200) if panel.row_labels else 0
     head = (22 if panel.title else 0) + (20 if panel.column_labels else 0)
     w, h = int((box.width - margin) / n_columns), int((box.height - head) / n_rows)
-    if board.square:
+    if board.actions:  # only a chart of cards is stretched to fill its box
         h = min(h, w, 90)
         w = min(w, int(1.4 * h))
     left, top = round(box.left + (box.width + margin - w * n_columns) / 2), round(box.top + head)

@@ -12,6 +12,7 @@ from blackjack_lab.charts.convert import chart_codes
 from blackjack_lab.charts.grading import cell_costs, row_losses, wrong_cells
 from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Tables
+from blackjack_lab.exact.solution import judge
 from blackjack_lab.games.strategy import lookup
 from blackjack_lab.model.mdp import END
 from blackjack_lab.plots.boards import Board
@@ -53,15 +54,20 @@ def values_view(result: Tables, board: Board) -> Paint:
 
 def gap_view(result: Tables, board: Board) -> Paint:
     """How far the best action's value is above the next. The starting value of an untried action is no estimate."""
-    q, tried = result.rows.q, result.rows.tried
+    q, tried, remark = result.rows.q, result.rows.tried, []
+    if isinstance(result, Run) and result.predicts and result.task.known_model and tried is not None:
+        # However long it plays, a fixed policy leaves actions untried.
+        q, tried = np.where(tried, q, judge(result.task, result.rows.policy, result.gamma).rows.q), None
+        remark = [(to_rgba("white"), "an action that was never tried has its exact value")]
     second, best = np.sort(np.pad(q, [(0, 0), (1, 0)], constant_values=-np.inf), axis=1)[:, -2:].T
-    known = second > -np.inf
+    known = np.isfinite(second)
     if tried is not None:
         known &= (tried | np.isneginf(q)).all(axis=1)
     gaps = _per_cell(result, board, np.subtract(best, second, out=np.full(len(q), np.nan), where=known))
     paint = _shades(gaps, "Purples", _short)
     if np.isnan(gaps[board.shown]).any():
-        paint.legend.append((BLANK, "no two actions to compare" if tried is None else "an action was never tried"))
+        paint.legend.append((BLANK, "nothing to compare" if tried is None else "an action was never tried"))
+    paint.legend += remark
     return _with_mistakes(paint, result, board)
 
 
@@ -121,7 +127,8 @@ def _arrows(result: Tables, board: Board) -> Paint:
         labels[cell] = board.spell(chosen[board.rows[cell]])
     values = _shades(_per_cell(result, board, result.rows.v), "Blues", _short)
     legend = [(colour, f"value {amount}") for colour, amount in values.legend] + _blanks(result, board)
-    if route := _route(result, chosen):
+    route = _route(result, chosen) if board.is_map and len(board.panels) == 1 else []
+    if route:
         legend.append((ROUTE, "greedy route"))
     return Paint(labels, values.colours, legend, captions=values.labels, route=route)
 
@@ -137,7 +144,7 @@ def _route(result: Tables, chosen: np.ndarray) -> list[int]:
         outcome = model.pair.searchsorted(state * model.n_actions + chosen[route[-1]].argmax())
         state = model.next_state[outcome]
         route.append(int(model.next_row[outcome]))
-    return route if len(route) > 1 else []
+    return route if len(set(route)) > 1 else []
 
 
 def _shades(amounts: np.ndarray, palette: str, spell: Callable[[float], str]) -> Paint:

@@ -17,6 +17,7 @@ from blackjack_lab.plots.boards import board_of
 from blackjack_lab.plots.figure import Picture
 from blackjack_lab.plots.page import Heading, lay_out
 from blackjack_lab.plots.paint import cost_view, gap_view, policy_view, values_view, visits_view
+from blackjack_lab.plots.sheet import Sheet
 
 VIEWS = {
     "policy": "Policy",
@@ -58,12 +59,17 @@ def plot_values(values: Any, env: gym.Env | None = None, *, title: str | None = 
 
 
 def draw(result: Tables, view: str, title: str | None = None) -> Picture:
+    return compose(result, view, title).finish()
+
+
+def compose(result: Tables, view: str, title: str | None = None) -> Sheet:
+    """Every box and word of a picture, and where it goes."""
     board = board_of(result.task)
     paint = PAINTERS[arguments.one_of("view", view, VIEWS)](result, board)
     if view in ("values", "gap") and result.rows.seen.any() and np.isnan(result.rows.v).all():
         raise ValueError(f"a policy has no values to draw, for {result.task.why_unknown}. Pass your Q instead.")
     unvisited = (board.shown & ~board.seen(result)).sum()
-    return lay_out(board, paint, _heading(result, view, title, len(paint.wrong), unvisited)).finish()
+    return lay_out(board, paint, _heading(result, view, title, len(paint.wrong), unvisited))
 
 
 def _heading(result: Tables, view: str, title: str | None, wrong: int, unvisited: int) -> Heading:
