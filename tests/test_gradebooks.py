@@ -79,7 +79,8 @@ def test_the_gradebook_gets_the_marks_and_nothing_else(here, book):
 
 @SYSTEMS
 @pytest.mark.parametrize(
-    ("separator", "encoding", "ten"), [(";", "cp1252", "10,00"), ("\t", "utf-16", "10"), (",", "utf-8-sig", "10")]
+    ("separator", "encoding", "ten"),
+    [(";", "cp1252", "10,00"), ("\t", "utf-16", "10"), (",", "utf-8-sig", "1.000E+01")],
 )
 def test_a_gradebook_that_a_spreadsheet_saved(here, book, separator, encoding, ten):
     def saved(*given):
@@ -104,7 +105,8 @@ def test_a_gradebook_that_a_spreadsheet_saved(here, book, separator, encoding, t
     ("text", "words"),
     [
         (CANVAS, r"name one column with --column.*lesson 05 \(501\); lesson 05 quiz"),
-        (MOODLE.replace("10.00", "Pass"), "out of a number of points"),
+        (MOODLE.replace("10.00", "Pass"), "needs a number for its points possible, or maximum grade, not 'Pass'"),
+        (MOODLE.replace("10.00", "1.000"), "needs a number"),
         (MOODLE.replace("Participant 12", "Participant 11"), "11 has two rows"),
         (MOODLE.replace('"Bob Ray"', "Ray, Bob"), "the row of 13 does not line up"),
         (MOODLE.replace("Participant 1", "Participant 7"), "no hand-in is from anybody"),
@@ -123,7 +125,7 @@ def test_nobody_vanishes(here):
     files = {
         "nested_1_101_work.zip": zipped({"a/b.zip": zipped({"05.ipynb": ONE}), "__MACOSX/a/._05.ipynb": "x"}),
         "upper_2_102_05.IPYNB": ONE,
-        "text_3_103_05.ipynb.txt": ONE,
+        "text_3_103_05.ipynb.txt": ONE.decode().encode("utf-16"),
         "pdf_4_104_05.pdf": "%PDF",
         "lesson_5_105_05.ipynb": solved("02"),
         "two_6_106_a.ipynb": ALL,

@@ -34,6 +34,16 @@ CASES = {
         "passed",
         "",
     ),
+    "slow setup": (
+        [
+            "import time\ndef setup():\n    global K\n    end = time.process_time() + 1.3\n"
+            "    while time.process_time() < end: pass\n    K = 1",
+            "setup()",
+            RIGHT[:-1] + " * K",
+        ],
+        "passed",
+        "",
+    ),
     "another lesson's names": ([RIGHT, "# def all_returns\ndef best_action(q): pass"], "passed", ""),
     "magics": (["!pip install nothing\n%matplotlib inline\nK = 1", "%%time\n" + RIGHT[:-1] + " * K"], "passed", ""),
     "errors and questions": (["1 / 0", "input()", "open('junk', 'w')", "exit()", RIGHT], "passed", ""),

@@ -116,7 +116,7 @@ def read_notebook(path: Path) -> Any:
 
 def parse_notebook(content: bytes) -> Any:
     try:
-        notebook = nbformat.convert(nbformat.reader.reads(content.decode("utf-8-sig")), 4)
+        notebook = nbformat.convert(nbformat.reader.reads(content), 4)
         if all(isinstance(cell.source, str) and cell.cell_type for cell in notebook.cells):
             return notebook
     except (ValueError, AttributeError, TypeError, KeyError, RecursionError, nbformat.ValidationError):
@@ -131,7 +131,7 @@ def _digest(content: bytes) -> str:
 def _read_record(folder: Path) -> dict[str, Any]:
     # Lessons with no solutions beside them were handed out that way, even if the record is lost.
     withheld = (folder / "00_start_here.ipynb").exists() and not (folder / "solutions.py").exists()
-    record = {"format": 1, "solutions": not withheld, "own_course": False, "files": {}, "cells": {}}
+    record: Any = {"format": 1, "solutions": not withheld, "own_course": False, "files": {}, "cells": {}}
     path = folder / RECORD
     try:
         saved = record | json.loads(path.read_bytes()) if path.exists() else record

@@ -15,6 +15,7 @@ SYSTEMS = [
     (["username"], r".*(\[total pts.*|\|\s*\d+)"),  # Blackboard
 ]
 NAMES = ["student", "full name", "first name", "last name"]
+MAXIMUM = r"\d+([.,](\d\d?|\d{4,}|\d+E\+\d+))?"  # not 1,000 or 1.000, which could be one or a thousand
 Field = re.Match[str]
 
 
@@ -81,14 +82,14 @@ def _entries(text: str, wanted: str | None) -> dict[str, Entry]:
         row = {heading: _value(field) for heading, field in zip(header, fields, strict=False)}
         if row.get("student", "").lower() == "points possible":
             maximum = row.get(column, "")
-        if not row.get(id_heading):
+        if not re.search(r"." if id_heading == "username" else r"\d", row.get(id_heading, "")):  # not a student's row
             continue
         name = " ".join(row[heading] for heading in NAMES if heading in row)
         entry_id, most = re.sub(r"(?i)^participant\s*", "", row[id_heading]), row.get("maximum grade", maximum)
         if column not in row or len(fields) > len(header):
             raise ValueError(f"the row of {entry_id} does not line up with the headings")
-        if not re.fullmatch(r"\d+([.,](\d\d?|\d{4,}))?", most) or not float(most.replace(",", ".")):
-            raise ValueError(f"{column!r} must be marked out of a number of points, not {most!r}")
+        if not re.fullmatch(MAXIMUM, most) or not float(most.replace(",", ".")):
+            raise ValueError(f"{column!r} needs a number for its points possible, or maximum grade, not {most!r}")
         if key(entry_id) in entries:
             raise ValueError(f"{entry_id} has two rows")
         notes = ["Late."] if re.search(r"\blate\b", row.get("status", "")) else []

@@ -102,8 +102,10 @@ def _statement(number: int, source: str, node: ast.stmt) -> Statement:
 
 def _needs(function: str, usable: list[Statement]) -> list[Statement]:
     """The statements that a function depends on: those that bind its names, or that might alter their values."""
-    variables = {name for one in usable if not isinstance(one.node, DEFINITIONS) for name in one.binds}
-    variables -= {name for one in usable if isinstance(one.node, DEFINITIONS) for name in one.binds}
+    variables = {name for one in usable for name in one.binds}
+    for one in usable:  # a function that assigns to a global binds two names, and so calls of it matter
+        if isinstance(one.node, ast.Import | ast.ImportFrom) or one.binds == {getattr(one.node, "name", None)}:
+            variables -= one.binds
     names, found = {"*", *re.findall(r"\w+", function)}, []
     while new := [one for one in usable if one not in found and names & (one.binds | one.uses & variables)]:
         found += new
