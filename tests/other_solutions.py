@@ -206,3 +206,20 @@ def my_q_learning(world, agent):
 def optimistic_action(q, visits, c):
     scores = [value + c * (count + 1) ** -0.5 for value, count in zip(q, visits, strict=True)]
     return scores.index(max(scores))
+
+
+def band_features(total, bands):
+    lows, highs = np.transpose(bands)
+    return (lows <= total) & (total <= highs)
+
+
+def linear_step(w, x, target, alpha):
+    error = target - sum(w * x)
+    for i, feature in enumerate(x):
+        w[i] += alpha * error * feature
+    return w
+
+
+def linear_q_update(w, x, action, reward, next_x, terminated, alpha):
+    future = max(np.dot(row, next_x) for row in w) * (not terminated)
+    linear_step(w[action], x, reward + future, alpha)
