@@ -161,6 +161,15 @@ def test_a_lecturers_own_course(folder, own, capsys):
     assert names(folder) == handed_out
 
 
+def test_a_lecturer_who_forgets_source_is_told(folder, own, monkeypatch, capsys):
+    monkeypatch.chdir(own)
+    main(["copy", str(folder)])
+    assert "--source" not in capsys.readouterr().out  # its exercises/quiz.py is some other program's
+    (own / "exercises" / "quiz.py").write_text("import blackjack_lab\nEXERCISES = []")
+    main(["copy", str(folder)])
+    assert "quiz.py. To copy this folder's course, add --source ." in capsys.readouterr().out
+
+
 def test_a_damaged_record_loses_nothing(folder):
     folder.mkdir()
     (folder / course.RECORD).write_text("[1")

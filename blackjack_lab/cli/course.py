@@ -35,6 +35,16 @@ def is_litter(name: str) -> bool:
     return bool(re.search(r"(^|/)(\.[^./]|(__pycache__|__MACOSX)/|(Thumbs\.db|desktop\.ini)$)", name))
 
 
+def own_exercises() -> Path | None:
+    """A file of exercises in the working folder that is not the package's, if there is one."""
+    for file in sorted(Path().glob("exercises/*.py")):
+        content, ours = file.read_bytes(), LESSONS / file
+        lists_exercises = b"EXERCISES" in content and b"blackjack_lab" in content
+        if lists_exercises and not (ours.exists() and ours.read_bytes() == content):
+            return file
+    return None
+
+
 def copy_course(folder: Path, solutions: bool | None = None, source: Path | None = None) -> str:
     """Bring a folder up to date with our lessons, or with a lecturer's in `source`, and say what was done."""
     if folder.resolve() in (LESSONS.resolve(), (source or LESSONS).resolve()):
@@ -67,6 +77,8 @@ def copy_course(folder: Path, solutions: bool | None = None, source: Path | None
         taken = {name.partition("/")[0] for name in files}
         if left := sorted(p.name for p in source.iterdir() if p.name not in taken and not is_litter(f"{p.name}/")):
             lines.append(f"Left out: {', '.join(left)}. What the lessons read belongs in data/ or pictures/.")
+    elif (own := own_exercises()) and not folder.samefile("."):
+        lines.append(f"Left out: your {own}. To copy this folder's course, add --source .")
     if not record["solutions"]:
         copies = [path for path in sorted(folder.rglob("*solutions*")) if SOLUTIONS.search(path.name)]
         lines += [f"A copy of the solutions remains in {path}. Delete it before you hand this out." for path in copies]

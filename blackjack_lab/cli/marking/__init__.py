@@ -9,7 +9,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from blackjack_lab import arguments
-from blackjack_lab.cli.course import LESSONS, SOLUTIONS
+from blackjack_lab.cli.course import LESSONS, own_exercises
 from blackjack_lab.cli.marking import reports
 from blackjack_lab.cli.marking.gradebook import Gradebook, key
 from blackjack_lab.cli.marking.hand_ins import Student, read_hand_ins
@@ -24,7 +24,9 @@ def check(options: argparse.Namespace) -> None:
     book = Gradebook(options.gradebook, options.column) if options.gradebook else None
     _check_outputs(options, book)
     students = read_hand_ins(options.paths)
-    marker = Marker(options.source or _our_course(), timeout)
+    if not options.source and (own := own_exercises()):  # this may be a student's folder, so never just trust it
+        raise ValueError(f"{own} is not the package's. If it is yours, add --source . If not, run this elsewhere")
+    marker = Marker(options.source or LESSONS, timeout)
     lesson = marker.find_lesson(options.lesson) if options.lesson else None
     if not lesson and (options.marks or options.feedback or book):  # these compare like with like
         found = (marker.lesson_of(file.cells or []) for student in students for file in student.files)
@@ -59,15 +61,6 @@ def check(options: argparse.Namespace) -> None:
         raise ValueError(f"found no notebook with the exercises of {lesson or 'any lesson'}")
     if unmarked := sum(bool(sheet.faults) for sheet in sheets):
         raise ValueError(f"{unmarked} of the notebooks could not be marked, through no fault of their authors")
-
-
-def _our_course() -> Path:
-    """The working folder may be a student's, so its exercises are neither trusted nor silently passed over."""
-    for file in Path().glob("exercises/*.py"):
-        ours = LESSONS / file
-        if not SOLUTIONS.search(file.name) and not (ours.exists() and ours.read_bytes() == file.read_bytes()):
-            raise ValueError(f"{file} is not the package's. If it is yours, add --source . If not, run this elsewhere")
-    return LESSONS
 
 
 def _check_outputs(options: argparse.Namespace, book: Gradebook | None) -> None:

@@ -93,7 +93,7 @@ def _entries(text: str, wanted: str | None) -> dict[str, Entry]:
         if key(entry_id) in entries:
             raise ValueError(f"{entry_id} has two rows")
         notes = ["Late."] if re.search(r"\blate\b", row.get("status", "")) else []
-        if row[column][:1].isdigit():
+        if re.match(r"\d|EX$", row[column]):  # a mark, or excused
             notes.append(f"The gradebook had {row[column]}.")
         entries[key(entry_id)] = Entry(name, entry_id, fields[header.index(column)], most, notes)
     return entries

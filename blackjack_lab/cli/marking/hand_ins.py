@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from blackjack_lab.cli.course import SOLUTIONS, is_litter, parse_notebook
+from blackjack_lab.cli.course import RECORD, SOLUTIONS, is_litter, parse_notebook
 
 MAX_FILE = 100_000_000  # bytes in one file, or in all that we read of a zip within the download
 MAX_DOWNLOAD = 2_000_000_000
@@ -85,7 +85,8 @@ def _entries(given: Path) -> list[File]:
     if not given.exists():
         raise ValueError(f"{given} does not exist")
     if given.is_dir():
-        found = {path.relative_to(given): path for path in sorted(given.rglob("*")) if path.is_file()}
+        pattern = "*.ipynb" if (given / RECORD).exists() else "*"  # a course folder's data is nobody's hand-in
+        found = {path.relative_to(given): path for path in sorted(given.rglob(pattern)) if path.is_file()}
         kept = {name: path for name, path in found.items() if not is_litter(name.as_posix())}
         return [File(str(path), [*name.parts], path.stat().st_size, path.read_bytes) for name, path in kept.items()]
     if given.suffix.lower() != ".zip":

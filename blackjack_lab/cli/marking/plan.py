@@ -12,7 +12,6 @@ from typing import Any
 from IPython.core.inputtransformer2 import TransformerManager
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 @dataclass(eq=False)
@@ -66,7 +65,7 @@ def _read_cell(number: int, source: str) -> list[Statement]:
     try:
         source = TransformerManager().transform_cell(re.sub(r"(?m)^%%(time|capture)\b.*|(?<![^\s=])%time ", "", source))
         return [_statement(number, source, node) for node in ast.parse(source).body]
-    except UNREADABLE:
+    except Exception:  # mostly a SyntaxError
         found = []
     # Read each function alone, so that one slip spoils only one answer.
     starts = [match.start() for match in re.finditer(r"(?m)^(@.*\n)*(def|class) ", source)]
@@ -74,7 +73,7 @@ def _read_cell(number: int, source: str) -> list[Statement]:
         part = "\n" * source.count("\n", 0, start) + source[start:end]
         try:
             found += [_statement(number, source, node) for node in ast.parse(part, "the cell").body]
-        except UNREADABLE as error:
+        except Exception as error:
             binds = set(re.findall(r"(?m)^\s*(?:def\s+|class\s+|(?=\w+\s*=))(\w+)", part))
             checks = re.findall(r"""check\(\s*(\w+)[^)"']*["'](\w+)""", part)
             found.append(Statement(number, source, error, binds, set(), checks))
