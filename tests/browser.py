@@ -39,17 +39,25 @@ def serving(*arguments, python=sys.executable, cwd=None):
 
 
 @contextlib.contextmanager
-def open_page():
-    """A 1280 x 720 page that can reach nothing but this machine."""
+def open_page(phone=False):
+    """A 1280 x 720 page, or a phone's, that can reach nothing but this machine."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 720}
+        page = browser.new_page(viewport=size, has_touch=phone, is_mobile=phone)
         page.set_default_timeout(120_000)
         page.route(re.compile(r"^https?://(?!localhost[:/])"), lambda route: route.abort())
         yield page
         browser.close()
+
+
+def snap(page, name):
+    """Set SCREENSHOTS to a folder to keep pictures."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(700)
+        page.screenshot(path=Path(folder) / f"{name}.png")
 
 
 def command(page, name, **arguments):

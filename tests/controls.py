@@ -14,6 +14,8 @@ def shown(panel):
 def ends(control):
     if isinstance(control, widgets.Checkbox):
         return [not control.value]
+    if isinstance(control, widgets.Play):
+        return [1, control.max // 2]
     if hasattr(control, "max"):
         return [control.min, control.max]
     values = [option[1] for option in control.options]

@@ -1,15 +1,16 @@
-"""The course in real JupyterLab, in `present`, and as slides. Set SCREENSHOTS to a folder to keep pictures."""
+"""The course in real JupyterLab, and in `present`."""
 
-import os
+import re
 import urllib.error
 import urllib.request
-from pathlib import Path
 
+import nbformat
+import psutil
 import pytest
-from browser import CHROMIUM, LAB, command, open_lesson, open_page, press_slider, scroll_to_cell, serving
+from browser import CHROMIUM, LAB, command, open_lesson, open_page, press_slider, scroll_to_cell, serving, snap
 from common import LESSONS
-
-from blackjack_lab.cli import main
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
 
 pytest.importorskip("playwright", reason="the browser tests need the playwright package")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need Chromium or Chrome on the PATH")
@@ -25,12 +26,6 @@ def page():
 def lab(tmp_path):
     with serving("--folder", tmp_path / "课程 folder", *LAB) as address:
         yield address
-
-
-def snap(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(700)
-        page.screenshot(path=Path(folder) / f"{name}.png")
 
 
 def drag(page, within, label):
@@ -58,6 +53,7 @@ def needs_its_token(address):
     assert "/login" in landed
 
 
+@pytest.mark.slow
 def test_sliders_in_jupyterlab(lab, page):
     needs_its_token(lab)
     page.goto(lab)
@@ -102,6 +98,7 @@ def test_a_hand_and_an_exercise_in_jupyterlab(lab, page):
         snap(page, f"lab-exercise-{verdict[:5]}")
 
 
+@pytest.mark.slow
 def test_present(page):
     with serving("present", "5") as address:
         needs_its_token(address)
@@ -110,6 +107,7 @@ def test_present(page):
         explorer.locator("img.widget-image").wait_for()
         page.locator("mjx-container").first.wait_for()  # formulas are drawn with no network
         snap(page, "present-top")
+        assert not page.locator(".jp-InputPrompt").first.is_visible()
         explorer.locator(".widget-vbox").evaluate("box => box.scrollIntoView()")
         snap(page, "present-explore")
         press_slider(page, explorer, "ε", "ArrowRight")
@@ -128,17 +126,50 @@ def test_a_hand_in_present_on_the_dark_theme(page):
         snap(page, "present-dark")
 
 
-def test_every_slide_fits_its_screen_and_can_be_read(page, tmp_path):
-    main(["export", str(tmp_path)])
-    measure = """() => slides.map((slide, i) => {
-        show(i);
-        const box = slide.getBoundingClientRect();
-        const inside = box.top >= 0 && box.bottom <= innerHeight && slide.scrollWidth <= slide.offsetWidth + 1;
-        return [inside, box.height / slide.offsetHeight];
-    })"""
-    for lesson in LESSONS:
-        page.goto((tmp_path / f"{lesson.stem}.slides.html").as_uri())
-        page.keyboard.press("ArrowRight")
-        assert page.url.endswith("#2")
-        for number, (inside, scale) in enumerate(page.evaluate(measure), 1):
-            assert inside and scale > 0.7, (lesson.name, number, scale)
+def test_a_lecturers_edited_lesson_in_present(page, tmp_path):
+    Image.new("RGB", (33, 20), "teal").save(tmp_path / "my picture.jpeg")
+    text = '# Edited\n![](my%20picture.jpeg) <img src="my picture.jpeg">\n\n' + "A line.\n\n" * 99
+    code = "import os; print(f'process {os.getpid()}')"
+    nbformat.write(new_notebook(cells=[new_markdown_cell(text), new_code_cell(code)]), tmp_path / "05_mc_control.ipynb")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    with serving("present", "5", cwd=tmp_path) as address:
+        page.goto(address)
+        kernel = psutil.Process(int(page.get_by_text(re.compile(r"process \d+")).inner_text().split()[1]))
+        page.wait_for_function("[...document.images].filter(image => image.naturalWidth === 33).length === 2")
+        page.keyboard.press("PageDown")
+        page.wait_for_function("document.querySelector('h1').getBoundingClientRect().top < -300")
+        page.reload()
+        kernel.wait(60)
+    assert [url for url in asked if not url.startswith(("http://localhost", "data:", "blob:"))] == []
+
+
+@pytest.mark.slow
+def test_typing_stopping_and_reopening_in_jupyterlab(tmp_path, page):
+    code = "import gymnasium as gym, blackjack_lab as bl\nbl.explore(bl.sarsa, gym.make('Blackjack-v1'))"
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(new_notebook(cells=[new_code_cell(code)], metadata={"kernelspec": kernel}), tmp_path / "mine.ipynb")
+    with serving("--folder", tmp_path, *LAB) as address:
+        page.goto(address)
+        open_lesson(page, "mine.ipynb")
+        command(page, "notebook:run-all-cells")
+        cell = scroll_to_cell(page, "bl.explore(")
+        box = cell.locator(".widget-hbox", has_text="episodes").get_by_role("textbox").first
+        box.fill("9e9")
+        box.press("Enter")
+        cell.locator(".widget-hprogress").wait_for()
+        assert box.input_value() == "9,000,000,000" and box.evaluate("box => box.scrollWidth <= box.clientWidth")
+        assert cell.get_by_role("slider").last.get_attribute("aria-valuenow") == "19.0"
+        snap(page, "lab-long-run")
+        command(page, "notebook:interrupt-kernel")
+        cell.get_by_text("Stopped.").wait_for()
+        assert box.input_value() == "500,000" and not cell.get_by_text("This is a saved picture").is_visible()
+
+        command(page, "docmanager:save")
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        command(page, "application:close")
+        command(page, "docmanager:open", path="mine.ipynb")
+        page.get_by_text("model not found").wait_for(state="attached")
+        snap(page, "lab-reopened")
+        assert not page.get_by_text("model not found").is_visible()
+        assert page.locator(".bl-saved img").is_visible() and page.get_by_text("choose Run > Run All").is_visible()

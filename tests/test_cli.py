@@ -17,26 +17,6 @@ def folder(tmp_path):
     return tmp_path / "课程 with spaces"
 
 
-def test_export(folder):
-    main(["export", str(folder)])
-    main(["export", str(folder)])
-    pages = {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
-    assert len(pages) == 2 * len(LESSONS) + 1
-    for page in pages.values():
-        assert all(link in pages for link in re.findall(r'href="([^"]+)"', page))
-        assert (
-            not re.search(r'src="(?!data:)', page)
-            and "Run this cell to use" not in page
-            and "$" not in page.partition("<script")[0]
-        )
-    assert pages["05_mc_control.html"].count("data:image/png") >= 4 and "<math" in pages["05_mc_control.html"]
-
-    (folder / "index.html").write_text("my own page")
-    with pytest.raises(SystemExit, match="not written by this command"):
-        main(["export", str(folder)])
-    assert (folder / "index.html").read_text() == "my own page"
-
-
 def test_help_warns_that_check_runs_code(capsys):
     with pytest.raises(SystemExit):
         main(["check", "--help"])

@@ -88,7 +88,7 @@ def main(argv: list[str] | None = None) -> None:
         elif options.command == "export":
             from blackjack_lab.cli.export import export  # its libraries are slow to load, and Colab may lack them
 
-            print(export(options.source, options.folder, **({"live": True} if options.live else {})))
+            print(export(options.source, options.folder, options.live))
         elif options.command == "colab":
             print(colab.write_edition(options.url, options.branch, options.solutions))
         elif options.command == "key":

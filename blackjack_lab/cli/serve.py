@@ -4,52 +4,57 @@ import contextlib
 import tempfile
 from pathlib import Path
 
-import nbformat
+from traitlets.config import Config
 
-from blackjack_lab.cli.course import LESSONS, copy_course, read_notebook
+from blackjack_lab.cli.course import LESSONS, RECORD, copy_course, read_notebook
 
-STYLE = Path(__file__).with_name("templates") / "present.css"
+HALL = {
+    "VoilaConfiguration": {
+        "strip_sources": False,
+        "show_tracebacks": True,
+        "file_allowlist": [r"(?i).*\.(png|jpe?g|gif|svg|webp)"],
+    },
+    "VoilaExporter": {"template_file": "present.html.j2"},
+    "TagRemovePreprocessor": {"enabled": True, "remove_cell_tags": ["exercise", "navigation"]},
+}
 
 
 def open_lab(folder: Path, extra: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
-    # An argument that is given twice is an error, so leave this one to the user if they set it.
-    first_page = ["--LabApp.default_url=/lab/tree/00_start_here.ipynb"] * all("default_url" not in a for a in extra)
+    if not any("default_url" in argument for argument in extra):  # an argument that is given twice is an error
+        extra = ["--LabApp.default_url=/lab/tree/00_start_here.ipynb", *extra]
     with contextlib.chdir(folder):
-        LabApp.launch_instance([*first_page, *extra])
+        LabApp.launch_instance(extra)
 
 
 def present(lesson: str, extra: list[str]) -> None:
-    """Serve a copy of the lesson without its exercises, which need an editor."""
+    """Serve a lesson without its exercises, which need an editor."""
     from voila.app import Voila
 
     path = find_lesson(lesson).resolve()
-    notebook = read_notebook(path)
+    read_notebook(path)  # refuse a damaged file here, not in front of the class
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        stage = Path(temporary)
-        copy_course(stage, solutions=False)
-        home = stage if path.parent == LESSONS.resolve() else path.parent  # where its data is, and what it saves
-        opening = nbformat.v4.new_code_cell(f"import os; os.chdir({str(home)!r})", metadata={"tags": ["setup"]})
-        style = nbformat.v4.new_markdown_cell(f"<style>\n{STYLE.read_text(encoding='utf-8')}</style>")
-        left_out = {"exercise", "navigation"}
-        notebook.cells = [
-            style,
-            opening,
-            *(c for c in notebook.cells if not left_out & set(c.metadata.get("tags", []))),
-        ]
-        page = stage / "page" / path.name
-        page.parent.mkdir()
-        nbformat.write(notebook, page)
-        token = ["--token"] * all("token" not in argument for argument in extra)
-        Voila.launch_instance([str(page), "--strip_sources=False", "--show_tracebacks=True", *token, *extra])
+        if path.is_relative_to(LESSONS.resolve()):  # a lesson writes files, so ours run in a copy
+            copy_course(Path(temporary), solutions=False)
+            path = Path(temporary) / path.relative_to(LESSONS.resolve())
+        if not any("token" in argument for argument in extra):
+            extra = ["--token", *extra]
+        print(f"Presenting {path}")
+        hall = Voila.instance(config=Config(HALL))
+        hall.initialize([str(path), *extra])
+        hall.template_paths.append(str(Path(__file__).with_name("templates")))
+        hall.start()
 
 
 def find_lesson(lesson: str) -> Path:
+    """A path; or else a number or name, looked for here, then in the course folder, then in the package."""
     if Path(lesson).is_file():
         return Path(lesson)
-    lessons = sorted(LESSONS.glob("*.ipynb"))
-    for path in lessons:
-        if lesson.zfill(2) in (path.name, path.stem, path.stem[:2], path.stem[3:]):
-            return path
-    raise ValueError(f"there is no lesson or file called {lesson!r}. The lessons: {', '.join(p.stem for p in lessons)}")
+    course = [folder for folder in [*Path.cwd().parents, Path("blackjack-course")] if (folder / RECORD).exists()]
+    for folder in Path.cwd(), *course, LESSONS:
+        for path in sorted(folder.glob("*.ipynb")):
+            if lesson.zfill(2) in (path.name, path.stem, *path.stem.split("_", 1)):
+                return path
+    names = ", ".join(path.stem for path in sorted(LESSONS.glob("*.ipynb")))
+    raise ValueError(f"there is no lesson or file called {lesson!r}. The lessons: {names}")

@@ -1,7 +1,6 @@
 """The cards on a table, as HTML."""
 
 import random
-from typing import Any
 
 from blackjack_lab.games.cards import ACE, count
 
@@ -14,15 +13,12 @@ CARD = (
 FACE_DOWN = f'<span title="face down" style="{CARD}background:#2B4C8C;box-shadow:inset 0 0 0 4px #9DB4E0"></span>'
 
 
-def hands_of(game: Any) -> list[list[int]]:
-    """The player's cards, in either Blackjack game."""
-    return [list(hand) for hand in getattr(game, "hands", None) or [game.player]]
-
-
-def felt(dealer: list[int], hands: list[list[int]], over: bool, playing: int, look: int, footer: str) -> str:
+def felt(dealers: list[list[int]], hands: list[list[int]], over: bool, playing: int, look: int, footer: str) -> str:
     """The whole table. `look` decides the suits and faces, which mean nothing to the game."""
-    shown = dealer if over else dealer[:1]
-    seats = [_seat(f"Dealer: {_total(shown)}", _cards(shown, f"{look} dealer") + FACE_DOWN * (not over))]
+    seats = []
+    for i, dealer in enumerate(dealers if over else [dealers[0][:1]]):
+        name = f"Dealer, against hand {i + 1}" if over and len(dealers) > 1 else "Dealer"
+        seats.append(_seat(f"{name}: {_total(dealer)}", _cards(dealer, f"{look} dealer") + ("" if over else FACE_DOWN)))
     for i, hand in enumerate(hands):
         name = f"Hand {i + 1}" if len(hands) > 1 else "You"
         marker = " (to play)" if len(hands) > 1 and i == playing and not over else ""

@@ -1,12 +1,17 @@
 """A picture that follows its controls, and `slide`, which makes one from any function."""
 
+import asyncio
 import base64
-import html
+import contextlib
 import inspect
+import math
+import os
+import signal
+import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -16,57 +21,41 @@ from blackjack_lab import arguments
 from blackjack_lab.exact.result import Tables
 from blackjack_lab.plots.figure import Picture, to_png
 from blackjack_lab.plots.views import plot_policy
+from blackjack_lab.training import Run
+from blackjack_lab.widgets.job import Job, Report
+from blackjack_lab.widgets.panel import Panel, label_of, read_number, row_of, running_cell, slider, stops_of, switch
 
-PATIENCE = 0.1  # seconds; a longer job moves to the background, so the next move can replace it
-LABELS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lam": "λ"}
-_drawing = threading.RLock()  # matplotlib must not draw on two threads at once
+# The seconds for which a move waits for its picture. After that the kernel's event loop looks out for it,
+# and the next move can replace it. Colab may drop what is sent between requests, so there a move waits it out.
+PATIENCE = math.inf if "COLAB_RELEASE_TAG" in os.environ else 0.3
+TICK = 0.05
+_showing = threading.RLock()  # JupyterLab delivers moves on a thread of its own
+_busy: dict["Live", Job] = {}
 
-# A job yields its progress, from 0 to 1, and at last a result with a function that draws it.
-Job = Iterator[float | tuple[Any, Callable[[], Figure]]]
-
-
-class Panel(widgets.VBox):
-    """Widgets that also leave a still for viewers without a kernel, and show their errors."""
-
-    def __init__(self, controls: dict[str, Any]) -> None:
-        super().__init__()
-        self.controls = controls
-        self.message = widgets.HTML()
-        self._error: BaseException | None = None
-
-    def still(self) -> dict[str, str]:
-        raise NotImplementedError
-
-    def report(self, error: BaseException | None) -> None:
-        """An exception in a callback would otherwise vanish into a log."""
-        self._error = error
-        text = html.escape("".join(traceback.format_exception_only(error))) if error else ""
-        style = "background:#FDE7E2;color:#7A1C00;padding:6px 10px;line-height:1.4;white-space:pre-wrap"
-        self.message.value = f'<div role="alert" style="{style}">{text}</div>' if error else ""
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        words = f"Run this cell to use its controls: {', '.join(self.controls)}"
-        return super()._repr_mimebundle_(**kwargs) | self.still() | {"text/plain": words}
-
-
-def row_of(controls: Iterable[Any]) -> widgets.Box:
-    return widgets.Box(list(controls), layout={"flex_flow": "row wrap", "align_items": "center"})
+Work = Callable[[dict[str, Any], Report], tuple[Any, Callable[[], Figure]]]  # gives a result, and how to draw it
 
 
 class Live(Panel):
     """Redraws when a control moves. Only the latest move is ever shown."""
 
-    def __init__(self, controls: dict[str, Any], job: Callable[[], Job]) -> None:
+    def __init__(self, controls: dict[str, Any], work: Work) -> None:
         super().__init__(controls)
-        self._make_job, self._job = job, job()
-        self._worker: threading.Thread | None = None
+        self._cell, self._request = running_cell()
+        for other in list(_busy):
+            if other._cell == self._cell and other._request != self._request:  # this cell is being run again
+                other.stop()
+        self._work, self._quiet = work, False
+        self._job: Job | None = None
+        self._error: BaseException | None = None
+        self._loop = None
+        with contextlib.suppress(RuntimeError):  # a script has no event loop
+            self._loop = asyncio.get_running_loop()
         self.image = widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-        self.progress = widgets.FloatProgress(
-            max=1, layout={"width": "98%", "height": "14px", "margin": "0", "visibility": "hidden"}
-        )
-        self.children = row_of(controls.values()), self.progress, self.message, self.image
-        for step in self._job:  # the first picture is waited for, and its errors are raised
-            self._show(self._job, step)
+        self.progress = widgets.FloatProgress(max=1, layout={"width": "98%", "height": "14px", "margin": "0"})
+        self.boxes: dict[str, widgets.Text] = {}
+        self.children = row_of(map(self._with_box, controls)), self.progress, self.message, self.image
+        self._asked = self.values()
+        self._show(*work(self._asked, lambda fraction: None))  # here an error, or Interrupt, reaches the cell
         for control in controls.values():
             if control.has_trait("value"):
                 control.observe(self.refresh, "value")
@@ -74,64 +63,138 @@ class Live(Panel):
     @property
     def result(self) -> Any:
         """What the picture shows, once it has caught up with the controls."""
-        while self._worker and self._worker.is_alive():
-            self._worker.join(0.1)  # on Windows, one long wait would not hear Ctrl-C
+        self.wait()
         if self._error:
             raise self._error
         return self._result
 
+    def values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self.controls.items()}
+
+    def move(self, values: dict[str, Any]) -> None:
+        """Set several controls, and redraw once."""
+        self._set(values)
+        self.refresh()
+
     def refresh(self, _change: Any = None) -> None:
-        with _drawing:
-            job = self._job = self._make_job()
-        if not self._advance(job, time.perf_counter() + PATIENCE):
-            self._worker = threading.Thread(target=self._advance, args=(job, float("inf")), daemon=True)
-            self._worker.start()
+        if self._quiet:
+            return
+        with _showing:
+            if self._job:
+                self._job.stop()
+            self._asked = self.values()
+            job = self._job = _busy[self] = Job(partial(self._work, self._asked), self._job)
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._follow, self._loop, job)
+        with contextlib.suppress(KeyboardInterrupt):
+            self.wait(PATIENCE)
 
-    def _advance(self, job: Job, deadline: float) -> bool:
-        """Work on a job until it ends or is replaced (True), or the deadline passes (False)."""
+    def wait(self, seconds: float = math.inf) -> bool:
+        """Whether the picture caught up in time."""
+        began = time.perf_counter()
         try:
-            for step in job:
-                if job is not self._job:
-                    break
-                if isinstance(step, tuple) or deadline == float("inf"):
-                    self._show(job, step)
-                elif time.perf_counter() > deadline:
-                    return False
-        except (Exception, KeyboardInterrupt) as error:
-            if job is self._job:
-                self.report(error)
-                self.image.layout.display = "none"  # the old picture no longer matches the controls
-                self.progress.layout.visibility = "hidden"
-        return True
+            while (job := _busy.get(self)) and time.perf_counter() - began < seconds:
+                job.join(TICK)
+                self._catch_up(job)
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        return self not in _busy
 
-    def _show(self, job: Job, step: Any) -> None:
-        with _drawing:
-            if job is not self._job:
-                return
-            if isinstance(step, tuple):
-                result, draw = step
-                self.image.value, self._result = to_png(draw()), result
-                self.image.layout.display = None
-                self.report(None)
-            else:
-                self.progress.value = round(step, 2)
-            self.progress.layout.visibility = "hidden" if isinstance(step, tuple) else "visible"
+    def stop(self) -> None:
+        """Give up a run, and put the controls back, so that they match the picture."""
+        with _showing:
+            if job := _busy.pop(self, None):
+                job.stop()
+                self._set(self._on_show)
+                self._settle(None)
+                self.say("Stopped. The controls are back at the settings of this picture.")
 
     def still(self) -> dict[str, str]:
         return {"image/png": base64.b64encode(self.image.value).decode()}
 
+    def _set(self, values: dict[str, Any]) -> None:
+        self._quiet = True
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+        finally:
+            self._quiet = False
 
-def slider(name: str, options: Any, value: Any) -> widgets.SelectionSlider:
-    return widgets.SelectionSlider(options=options, value=value, **slider_look(name))
+    def _follow(self, loop: asyncio.AbstractEventLoop, job: Job) -> None:
+        if _busy.get(self) is job:
+            if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # an idle kernel is deaf to Interrupt
+                signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(_stop_all))
+            if time.perf_counter() - job.began > PATIENCE:
+                self._catch_up(job)
+            loop.call_later(TICK, self._follow, loop, job)
+
+    def _catch_up(self, job: Job) -> None:
+        with _showing:
+            if _busy.get(self) is not job:
+                return
+            if job.is_alive():
+                if time.perf_counter() - job.began > 4 * TICK:
+                    self.progress.value, self.progress.layout.visibility = round(job.fraction, 2), "visible"
+                return
+            try:
+                if job.error:
+                    raise job.error
+                self._show(*job.outcome)
+            except (Exception, SystemExit) as error:
+                self._settle(error)
+                self.report(error)
+            _busy.pop(self)
+
+    def _show(self, result: Any, draw: Callable[[], Figure]) -> None:
+        self.image.value, self._result, self._on_show = to_png(draw()), result, self._asked
+        self._settle(None)
+        self.say(result.note if isinstance(result, Run) else "")
+
+    def _settle(self, error: BaseException | None) -> None:
+        self._error, self.progress.layout.visibility = error, "hidden"
+        self.image.layout.display = "none" if error else None  # the old picture no longer matches the controls
+
+    def _with_box(self, name: str) -> widgets.Widget:
+        """Beside a slider goes a box that shows its value, and takes a typed one."""
+        control = self.controls[name]
+        if not control.has_trait("readout"):
+            return control
+        box = self.boxes[name] = widgets.Text(continuous_update=False, layout={"margin": "2px 14px 2px 8px"})
+
+        def label() -> str:
+            return list(stops_of(control))[control.index] if stops_of(control) else label_of(control.value)
+
+        def show_value(_change: Any = None) -> None:
+            longest = max(map(len, [*stops_of(control), label(), "0.00"]))
+            box.value, box.layout.width = label(), f"calc({longest}ch + 26px)"
+
+        def take_typed(_change: Any) -> None:
+            if box.value != label():
+                try:
+                    self._type(name, box.value.strip())
+                except (ValueError, TypeError) as error:
+                    self.say(f"{error}. The slider has not moved.")
+                show_value()
+
+        show_value()
+        control.observe(show_value, ["value", "index"])
+        box.observe(take_typed, "value")
+        return widgets.HBox([control, box], layout={"align_items": "center"})
+
+    def _type(self, name: str, text: str) -> None:
+        stops = stops_of(self.controls[name])
+        label = text
+        with contextlib.suppress(ValueError):
+            label = text if text in stops else label_of(read_number(text))
+        if label not in stops:
+            raise ValueError(f"{name} must be one of {'; '.join(stops)}")
+        self.move({name: stops[label]})
 
 
-def slider_look(name: str) -> dict[str, Any]:
-    description = LABELS.get(name, name.replace("_", " "))
-    return {
-        "description": description,
-        "style": {"description_width": "initial"},
-        "layout": {"margin": "2px 14px 2px 2px", "width": "290px"},
-    }
+def _stop_all() -> None:
+    for panel in list(_busy):
+        panel.stop()
 
 
 def slide(function: Callable[..., Any], /, **choices: Any) -> Live:
@@ -144,43 +207,33 @@ def slide(function: Callable[..., Any], /, **choices: Any) -> Live:
     if not callable(function):
         raise TypeError(f"function must be a function, not {arguments.describe(function)}")
     parameters = inspect.signature(function).parameters
-    controls = {}
-    for name, options in choices.items():
-        if isinstance(options, bool):
-            controls[name] = widgets.Checkbox(
-                options,
-                description=name.replace("_", " "),
-                indent=False,
-                layout={"width": "auto", "margin": "2px 14px 2px 2px"},
-            )
-            continue
-        if isinstance(options, str) or not isinstance(options, Iterable):
-            raise TypeError(f"{name} must be a list of values to slide over, or True or False")
-        labelled = dict(options) if isinstance(options, Mapping) else {_label(value): value for value in options}
-        if not labelled:
-            raise ValueError(f"{name} must have at least one value")
-        values = list(labelled.values())
-        default = parameters[name].default if name in parameters else None
-        controls[name] = slider(
-            name, list(labelled.items()), default if default in values else labelled.get(_label(default), values[0])
-        )
-
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    controls = {name: _control(name, options, defaults.get(name)) for name, options in choices.items()}
     canvas = Picture(900, 380)
     ax = canvas.add_axes((0.1, 0.15, 0.87, 0.76))
 
-    def job() -> Job:
-        values = {name: control.value for name, control in controls.items()}
+    def work(values: dict[str, Any], _report: Report) -> tuple[Any, Callable[[], Figure]]:
         if "ax" in parameters:
             ax.clear()
-            yield function(ax=ax, **values), lambda: canvas
-        else:
-            result = function(**values)
-            if not isinstance(result, Tables | Figure):
-                raise TypeError("function must draw on an argument called ax, or return a run, a solution or a figure")
-            yield result, lambda: plot_policy(result) if isinstance(result, Tables) else result
+            return function(ax=ax, **values), lambda: canvas
+        result = function(**values)
+        if not isinstance(result, Tables | Figure):
+            raise TypeError("function must draw on an argument called ax, or return a run, a solution or a figure")
+        if isinstance(result, Figure) and result.canvas.manager:
+            sys.modules["matplotlib.pyplot"].close(result)  # or pyplot would show it again, under the next cell
+        return result, lambda: plot_policy(result) if isinstance(result, Tables) else result
 
-    return Live(controls, job)
+    return Live(controls, work)
 
 
-def _label(value: Any) -> str:
-    return f"{value:,}" if type(value) is int else f"{value:g}" if isinstance(value, float) else str(value)
+def _control(name: str, options: Any, default: Any) -> widgets.Widget:
+    if isinstance(options, bool):
+        return switch(name, options)
+    if isinstance(options, str) or not isinstance(options, Iterable):
+        raise TypeError(f"{name} must be a list of values to slide over, or True or False")
+    pairs = options.items() if isinstance(options, Mapping) else ((value, value) for value in options)
+    stops = {label_of(label): value for label, value in pairs}
+    if not stops:
+        raise ValueError(f"{name} must have at least one value")
+    values = list(stops.values())
+    return slider(name, stops, default if default in values else stops.get(label_of(default), values[0]))

@@ -20,12 +20,13 @@ class Update(NamedTuple):
     entry: tuple[int, ...]
     old: float
     new: float
-    alpha: float
+    alpha: float | None  # None unless the learner asked for a step size for this update
     looked_up: dict[tuple[int, ...], float]  # the other entries that the learner read
 
     @property
     def target(self) -> float:
-        return self.old + (self.new - self.old) / self.alpha
+        """What it aimed at, if it has the form α(target − old)."""
+        return self.old + (self.new - self.old) / self.alpha if self.alpha else np.nan
 
 
 class ReplayWorld:
@@ -48,7 +49,7 @@ def replay(learner: Learner, agent: Agent, hand: list[Step], table: str) -> list
     world, actions = ReplayWorld(hand), iter(hand)
     updates: list[Update] = []
     reads: dict[tuple[int, ...], float] = {}
-    alphas = [1.0]
+    alphas: list[float] = []
 
     def entry_of(index: Any) -> tuple[int, ...]:
         return tuple(np.ravel(index).tolist())
@@ -64,10 +65,11 @@ def replay(learner: Learner, agent: Agent, hand: list[Step], table: str) -> list
             old = float(np.asarray(self)[index])
             np.asarray(self)[index] = value
             others = {entry: read for entry, read in reads.items() if entry != entry_of(index)}
-            updates.append(Update(world.steps, entry_of(index), old, float(value), alphas[-1], others))
+            alpha = alphas.pop() if alphas else None
+            updates.append(Update(world.steps, entry_of(index), old, float(value), alpha, others))
             reads.clear()
 
-    class Replayer(Agent):
+    class Replayer(type(agent)):  # type: ignore[misc]
         def act(self, state: int) -> int:
             return next(actions, hand[-1]).action
 

@@ -1,6 +1,7 @@
 """`show`: the code that runs, for reading."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -16,4 +17,5 @@ def show(*functions: Callable[..., Any]) -> Markdown:
         if not inspect.isfunction(function) and not inspect.ismethod(function):
             raise TypeError(f"show needs functions such as bl.sarsa, not {arguments.describe(function)}")
     sources = [textwrap.dedent(inspect.getsource(function)).removeprefix("@jitable\n") for function in functions]
-    return Markdown("```python\n" + "\n".join(sources) + "```")
+    listing = re.sub(r"(?m)^@learner\b", "@bl.learner", "\n".join(sources))  # as a notebook spells it
+    return Markdown(f"```python\n{listing}```")

@@ -3,6 +3,7 @@
 import copy
 import html
 import math
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -11,14 +12,13 @@ import numpy as np
 
 from blackjack_lab.games.cards import ACTION_NAMES
 from blackjack_lab.games.task import task_of
-from blackjack_lab.learners import double_q_learning, off_policy_mc, sarsa_lambda
-from blackjack_lab.training import Training, check_learners, start
+from blackjack_lab.training import Training, check_learners, settings_for, start, understands
 from blackjack_lab.widgets.felt import felt
-from blackjack_lab.widgets.live import Panel, row_of
+from blackjack_lab.widgets.panel import Panel, row_of
 from blackjack_lab.widgets.replay import Step, Update, replay
 
 SIDE_BY_SIDE = "display:flex;flex-wrap:wrap;gap:8px;margin-top:8px;max-width:892px;font:15px/1.45 sans-serif"
-SHEET = "flex:1 1 380px;background:#FFF;color:#1A1A1A;border:1px solid #BBB;border-radius:8px;padding:8px 12px"
+SHEET = "flex:1 1 340px;background:#FFF;color:#1A1A1A;border:1px solid #BBB;border-radius:8px;padding:8px 12px"
 CELL = "padding:1px 14px;text-align:right;border:1px solid #DDD;font-size:15px;color:#1A1A1A;background:"
 
 
@@ -33,27 +33,35 @@ def step_through(
     task = task_of(env)
     if not task.is_cards or task.rules or not listed:
         raise ValueError("step_through needs at least one learner, and env must be Blackjack-v1")
-    for learner in set(listed) & {off_policy_mc, double_q_learning, sarsa_lambda}:
-        raise ValueError(f"step_through shows updates of the form α(target − Q), which {learner.__name__}'s are not")
-    chosen = {"alpha": 0.1} | settings
-    training, *_ = (start(learner, env, episodes=episodes, seed=seed, **chosen) for learner in listed)
-    for _ in training.play(training.settings.episodes):
+    runs = []
+    for learner in listed:
+        steps = {"alpha": 0.1} if understands(learner, "alpha") else {}
+        runs.append(
+            start(learner, env, episodes=episodes, seed=seed, **steps | settings_for(learner, listed, settings))
+        )
+    first, *others = runs
+    for _ in first.play(first.settings.episodes):
         pass
-    return Stepper(listed, training)
+    for other in others:
+        other.agent.twins[:] = first.agent.q
+        for table in "q", "v", "visits", "state_visits":
+            getattr(other.agent, table)[:] = getattr(first.agent, table)
+    return Stepper(listed, runs)
 
 
 class Stepper(Panel):
     """`hand` lists the steps of the hand on show, and `updates` what each learner made of it."""
 
-    def __init__(self, learners: list[Any], training: Training) -> None:
+    def __init__(self, learners: list[Any], runs: list[Training]) -> None:
         labels = {"back": "Back", "next": "Next", "deal": "New hand"}
         super().__init__(
             {name: widgets.Button(description=label, layout={"width": "120px"}) for name, label in labels.items()}
         )
-        self._learners, self._task, self._agent = learners, training.task, training.agent
+        self._learners, self._agents = learners, [run.agent for run in runs]
+        self._task, self._agent = runs[0].task, runs[0].agent
         self._table = "v" if len(self._agent.policy) and self._agent.state_visits.any() else "q"
         self._env, self._deals = copy.deepcopy(self._task.env), 0
-        self._env.reset(seed=training.seed)
+        self._env.reset(seed=runs[0].seed)
         self.picture = widgets.HTML()
         self.children = row_of(self.controls.values()), self.message, self.picture
         self.controls["back"].on_click(lambda _: self._go(self._frame - 1))
@@ -64,7 +72,7 @@ class Stepper(Panel):
     def _deal_again(self, _button: Any) -> None:
         try:
             self._deal()
-            self.report(None)
+            self.say("")
         except Exception as error:
             self.report(error)
 
@@ -80,7 +88,8 @@ class Stepper(Panel):
                 hand.append(Step(state, action, float(reward)))
             if len(hand) > 1:
                 break
-        self.updates = [replay(learner, self._agent, hand, self._table) for learner in self._learners]
+        pairs = zip(self._learners, self._agents, strict=True)
+        self.updates = [replay(learner, agent, hand, self._table) for learner, agent in pairs]
         self.hand, self._cards, self._deals = hand, (list(game.dealer), list(game.player)), self._deals + 1
         # A frame is the steps played, and how many of the updates after the latest step are shown.
         self._frames = [(0, 0)]
@@ -103,7 +112,9 @@ class Stepper(Panel):
         path = [f"{self._name(s.state)}, {ACTION_NAMES[s.action]}, reward {s.reward:g}" for s in self.hand[:steps]]
         path.append("end" if over else self._name(self.hand[steps].state))
         dealer, player = self._cards
-        table = felt(dealer, [player[: 2 + steps]], over, 0, self._deals, "Trajectory: <b>" + " → ".join(path) + "</b>")
+        table = felt(
+            [dealer], [player[: 2 + steps]], over, 0, self._deals, "Trajectory: <b>" + " → ".join(path) + "</b>"
+        )
         sheets = "".join(
             self._sheet(learner.__name__, updates, steps, made)
             for learner, updates in zip(self._learners, self.updates, strict=True)
@@ -130,18 +141,48 @@ class Stepper(Panel):
 
     def _working(self, update: Update) -> str:
         """An update with its numbers filled in."""
-        reward, gamma = self.hand[update.steps - 1].reward, self._agent.gamma
-        source = "the return" if update.steps == len(self.hand) else "an estimate"
-        for entry, value in update.looked_up.items():
-            if math.isclose(reward + gamma * value, update.target, abs_tol=1e-9):
-                source = f"{reward:g} + {f'{gamma:g} × ' * (gamma != 1)}{self._entry(entry)}"
-        error = f"{update.target:.3f} − ({update.old:.3f})"
-        sum_ = f"{update.old:.3f} + {update.alpha:.3g} × ({error}) = <b>{update.new:.3f}</b>"
-        return f'<div style="margin-top:5px">{self._entry(update.entry)} aims at {source}:<br>{sum_}</div>'
+        if update.alpha and (aim := self._aim(update)):
+            words, form = f"aims at {aim}", "{0} + {1} × ({2} − ({0}))"
+            numbers = _spell(
+                lambda old, alpha, target: old + alpha * (target - old), update.old, update.alpha, update.target
+            )
+            numbers[1] = numbers[1].rstrip("0").rstrip(".")
+        else:
+            words, form = "moves by its own rule", "{0} + ({1})"
+            numbers = _spell(lambda old, change: old + change, update.old, update.new - update.old)
+        working = f"{form.format(*numbers)} = <b>{update.new:.3f}</b>"
+        return f'<div style="margin-top:5px">{self._entry(update.entry)} {words}:<br>{working}</div>'
+
+    def _aim(self, update: Update) -> str:
+        """In words, the target of an update. Nothing if the hand's rewards and the table do not explain it."""
+        played = self.hand[: update.steps]
+        times = [t for t, step in enumerate(played) if step.state == update.entry[0]]
+        if not times:
+            return ""
+        gamma, rewards = self._agent.gamma, [step.reward for step in played[times[0] :]]
+        earned, discount = sum(reward * gamma**k for k, reward in enumerate(rewards)), gamma ** len(rewards)
+        if len(played) == len(self.hand):
+            return "the return" if math.isclose(earned, update.target, abs_tol=1e-9) else ""
+        lead = f"{earned:g} + " if discount == 1 else f"{earned:g} + {discount:g} × "
+        targets = {entry: earned + discount * value for entry, value in update.looked_up.items()}
+        for entry, target in targets.items():
+            if math.isclose(target, update.target, abs_tol=1e-9):
+                return lead + self._entry(entry)
+        is_mean = targets and min(targets.values()) < update.target < max(targets.values())
+        return f"{lead}an average of the next values" if is_mean else ""
 
     def _entry(self, entry: tuple[int, ...]) -> str:
         return f"{self._table.upper()}({', '.join([self._name(entry[0]), *(ACTION_NAMES[a] for a in entry[1:])])})"
 
     def _name(self, state: int) -> str:
         total, upcard, soft = self._task.spaces.observations(self._task.positions[[state]])[0]
-        return f"{'soft ' * soft}{total} v {'A' if upcard == 1 else upcard}"
+        return f"{'soft ' if soft else ''}{total} v {'A' if upcard == 1 else upcard}"
+
+
+def _spell(formula: Callable[..., float], *numbers: float) -> list[str]:
+    """The numbers of a sum, with enough decimals for a calculator to give its answer to three."""
+    for places in range(3, 12):
+        rounded = [round(number, places) for number in numbers]
+        if abs(formula(*rounded) - round(formula(*numbers), 3)) < 0.000_499_999:
+            break
+    return [f"{number:.{places}f}" for number in numbers]
