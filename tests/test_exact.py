@@ -187,7 +187,7 @@ def test_the_best_possible_within_a_time_limit():
     lake = bl.solve(gym.make("FrozenLake-v1"))
     assert lake.value + lake.regret == approx(0.744190, abs=5e-7) and 0 < lake.regret < 0.01
     assert lake.v[0] == approx(14 / 17) == bl.solve(gym.make("FrozenLake-v1", max_episode_steps=-1)).value
-    assert "within 100 steps\nq and v ignore that time limit. Without it, the return is +0.82353." in repr(lake)
+    assert "within 100 steps\nq and v ignore that limit. Without it: +0.82353, the best possible." in repr(lake)
     taxi = gym.make(TAXI)
     assert bl.solve(taxi).value == approx(7.93) and bl.solve(taxi).regret == 0 and "limit" not in repr(bl.solve(taxi))
     uniform = bl.evaluate(taxi, lambda state: [1 / 6] * 6)
@@ -281,6 +281,12 @@ def test_drawing_is_noticed_wherever_a_policy_is_taken(env):
     ]:
         with pytest.raises(ValueError, match="draws random numbers"):
             call()
+
+
+def test_a_plain_policy_is_asked_only_twice(env):
+    asked = []
+    bl.evaluate(env, lambda o: asked.append(o) or 0)
+    assert len(asked) == 2 * 280
 
 
 def test_a_policy_that_only_owns_a_generator_is_graded(env):

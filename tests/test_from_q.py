@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import gymnasium as gym
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -90,7 +91,8 @@ def test_illegal_actions_are_never_greedy(casino):
 
 def test_other_games_and_discounts(cliff):
     q = bl.solve(cliff).q
-    for Q in q, q.tolist(), dict(enumerate(q)), {(np.int64(s), a): q[s, a] for s in range(48) for a in range(4)}:
+    pairs = {(np.int64(s), a): q[s, a] for s in range(48) for a in range(4)}
+    for Q in q, q.tolist(), dict(enumerate(q)), pairs, pd.DataFrame(q)[::-1]:
         assert bl.from_q(Q, cliff).value == approx(-13)
     assert bl.from_q(q, cliff, gamma=0.5).value == approx(-2 + 2**-12)
     named = bl.TableEnv(
@@ -171,6 +173,8 @@ def test_the_recipe_works(env):
         ({(16, 10, 0): 0.5}, "one number for each state"),
         ({(16, 10, 0): [np.nan, 1]}, r"\[nan, 1.0\] at \(16, 10, 0\)"),
         ({(16, 10, 0): None}, "must hold numbers"),
+        ({((16, 10), 1): 0.5}, "no entry"),
+        (({(16, 10, 0): [1, 2]}, [1, -1]), "tuple of several results"),
         (None, "not None"),
     ],
 )

@@ -64,6 +64,14 @@ def test_the_letters_are_those_of_figure_5_2(env):
     assert not sheet.outlines
 
 
+def test_words_are_drawn_where_the_sheet_puts_them(env):
+    sheet = compose(bl.from_q({(16, 10, 0): [-1, 1]}, env), "policy")
+    x, y = spot(sheet, "16", "10")
+    dark = np.array(Image.open(io.BytesIO(to_png(sheet.finish()))).convert("L")) < 60
+    rows, columns = np.nonzero(dark[100:450, 70:490])
+    assert (70 + columns.mean(), 100 + rows.mean()) == approx((x, y), abs=2)
+
+
 def test_the_casinos_three_panels(casino):
     sheet = compose(bl.solve(casino), "policy")
     assert [read(sheet, "11", upcard) for upcard in ("10", "A")] == ["D", "H"]
@@ -164,7 +172,7 @@ def test_a_picture_names_what_made_it(env):
             assert fact in words
     assert "ε = 0.1" in bl.plot_policy(bl.solve(env, epsilon=0.1, gamma=0.5)).get_label()
     assert "γ = 0.5" in bl.plot_policy(bl.solve(env, epsilon=0.1, gamma=0.5)).get_label()
-    assert "ignore that time limit" in bl.plot_policy(bl.solve(gym.make("FrozenLake-v1"))).get_label()
+    assert "ignore that limit" in bl.plot_policy(bl.solve(gym.make("FrozenLake-v1"))).get_label()
 
 
 def test_a_result_is_graded_on_the_env_that_comes_with_it(env):

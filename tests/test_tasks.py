@@ -188,6 +188,11 @@ def test_a_table_past_the_limit_is_refused_before_it_takes_memory(state, action)
     assert peak < 1_000_000
 
 
+def test_a_table_past_the_limit_is_refused_before_its_outcomes_are_read():
+    with pytest.raises(ValueError, match="limit is 10,000,000"):
+        bl.TableEnv(dict.fromkeys(range(4_000), dict.fromkeys(range(4_000), "not outcomes")))
+
+
 def test_a_row_is_the_envs_own_number_and_the_last_step_shows_the_goal():
     task = task_of(gym.make("FrozenLake-v1", is_slippery=False))
     model = task.model

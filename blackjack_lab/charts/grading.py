@@ -11,7 +11,7 @@ from blackjack_lab.charts.convert import chart_codes, shown_rows
 from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
 from blackjack_lab.exact.optimum import optimal_policy
 from blackjack_lab.exact.result import Tables
-from blackjack_lab.exact.solution import optimum, result_of
+from blackjack_lab.exact.solution import evaluate, optimum
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, codes_of, lookup
 from blackjack_lab.games.task import env_first, task_of
 from blackjack_lab.model.mdp import Model
@@ -23,7 +23,7 @@ def grade(env: gym.Env, policy: Any) -> pd.DataFrame:
     `cost` is in bets per round. The costs add up to the distance from the best expected return.
     """
     env, policy = env_first(env, policy)
-    hands, result = lookup(task_of(env)), result_of(policy, env)
+    hands, result = lookup(task_of(env)), evaluate(env, policy)
     wrong, costs = wrong_cells(result), cell_costs(result)
     played = codes_of(policy) if isinstance(policy, pd.DataFrame) else chart_codes(result.rows, hands)
     best = chart_codes(optimum(result.task, result.gamma).rows, hands)

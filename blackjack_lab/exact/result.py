@@ -1,6 +1,6 @@
 """What learned and exact results have in common: tables that an observation indexes, and a grade."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -66,31 +66,20 @@ class Tables:
     def verdict(self) -> str:
         """The grade in words, or why there is none. A second line tells of a time limit that matters."""
         try:
-            value, regret = self.value, self.regret
+            words = _in_words(self.value, self.regret, has_choices=self.task.model.n_actions > 1)
         except ValueError as reason:
             return f"Not graded: {reason}"
-        model, limit = self.task.model, self.task.time_limit
-        if value == -np.inf:
+        if self.value == -np.inf:
             return "This policy may never finish, so its exact return is -∞"
-        places = 5 if abs(value) < 2 else 2
-        words = f"Exact expected return {value:+.{places}f}"
-        if regret > 0:
-            gap = f"{regret:.{places}f}" if regret >= 10**-places else f"{regret:.1g}"
-            words += f", {gap} below the best"
-        elif model.n_actions > 1:
-            words += ", the best possible"
-        if limit is None:
-            return words
-        try:
-            untimed = expected_return(model, self.rows.policy, self.gamma)
-        except ValueError:
-            return (
-                f"{words}, within {limit:,} steps\nq and v ignore that time limit. Without it, the return has no total."
-            )
-        if abs(untimed - value) < 10**-places:
-            return words
-        without = f"{untimed:+.{places}f}".replace("inf", "∞")
-        return f"{words}, within {limit:,} steps\nq and v ignore that time limit. Without it, the return is {without}."
+        if self.task.time_limit is not None:
+            untimed = Tables(replace(self.task, time_limit=None), self.gamma, self.rows)
+            try:
+                without = _in_words(untimed.value, untimed.regret, has_choices=self.task.model.n_actions > 1)
+            except ValueError:
+                without = "the rewards can go on for ever"
+            if without != words:
+                words += f", within {self.task.time_limit:,} steps\nq and v ignore that limit. Without it: {without}."
+        return f"Exact expected return {words}"
 
     def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
         table = table.copy()
@@ -98,3 +87,13 @@ class Tables:
         full = self.task.unfold(table, elsewhere)
         full.flags.writeable = False  # an edit would not reach the plots and grades: edit a .copy()
         return full
+
+
+def _in_words(value: float, regret: float, has_choices: bool) -> str:
+    if value == -np.inf:
+        return "-∞"
+    places = 5 if abs(value) < 2 else 2
+    if regret == 0:
+        return f"{value:+.{places}f}, the best possible" if has_choices else f"{value:+.{places}f}"
+    gap = f"{regret:.{places}f}" if regret >= 10**-places else f"{regret:.1g}"
+    return f"{value:+.{places}f}, {gap} below the best"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from blackjack_lab.arguments import describe
 from blackjack_lab.model.spaces import Spaces
@@ -16,6 +17,8 @@ Keys = tuple[Any, ...]
 
 def read_table(spaces: Spaces, table: Any, name: str = "Q", missing: float = np.nan) -> np.ndarray:
     """An array with a row for each observation: one number, or one for each action, as the table has."""
+    if isinstance(table, pd.DataFrame | pd.Series):
+        table = table.T.to_dict()  # its labels count, not the order of its rows
     if not isinstance(table, Mapping):
         found = numbers_in(name, table)
         if found.shape not in (spaces.shape, (*spaces.shape, spaces.n_actions)):
@@ -70,7 +73,8 @@ def numbers_in(name: str, values: Any) -> np.ndarray:
     try:
         found = np.asarray(values)
     except ValueError:
-        raise ValueError(f"{name} must give every observation an entry of the same shape") from None
+        hint = ". Is it a tuple of several results?" if isinstance(values, tuple) else ""
+        raise ValueError(f"{name} must give every observation an entry of the same shape{hint}") from None
     if found.dtype.kind not in "biuf":
         stray = next((value for value in found.ravel().tolist() if not isinstance(value, NUMBER)), found)
         raise TypeError(f"{name} must give numbers, not {describe(stray)}")

@@ -15,7 +15,7 @@ import numpy as np
 from blackjack_lab.arguments import describe
 from blackjack_lab.games.masks import LegalActions
 from blackjack_lab.model.mdp import END, Model, build_model
-from blackjack_lab.model.spaces import MAX_TABLE_SIZE, Named, Spaces
+from blackjack_lab.model.spaces import MAX_TABLE_SIZE, Named, Spaces, check_size
 
 # P[state][action] lists (probability, next state, reward, terminated). A missing action is illegal.
 Outcomes = Mapping[Any, Mapping[int, Sequence[tuple[float, Any, float, bool]]]]
@@ -120,6 +120,7 @@ def _check(P: Any) -> None:
         raise TypeError("P must be a dict of dicts: P[state][action] lists that action's outcomes")
     if not any(P.values()):
         raise ValueError("P must have at least one state with an action")
+    check_size(len(P) * max(map(len, P.values())))  # before reading millions of outcomes
     for state, actions in P.items():
         for action, outcomes in actions.items():
             if fault := _fault(P, action, outcomes):

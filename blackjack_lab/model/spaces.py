@@ -129,6 +129,8 @@ def _numbers(value: Any, space: Any) -> list[Any]:
     if isinstance(value, np.ndarray):
         return value.ravel().tolist()
     if isinstance(value, tuple | list):
+        if isinstance(space, Tuple) and len(value) < len(space):
+            raise ValueError  # ((16, 10), 1) is no hand of Blackjack, but a state and an action
         parts = space.spaces if isinstance(space, Tuple) and len(space) == len(value) else [None] * len(value)
         return [number for item, part in zip(value, parts, strict=True) for number in _numbers(item, part)]
     if isinstance(value, Mapping) and isinstance(space, Dict):

@@ -50,13 +50,13 @@ def plot_curves(
     if np.isinf(table[y]).any():
         notes.append("no point where a policy never ends")
 
-    picture = _draw(curves, log)
+    picture = _draw(curves, log, top=0.86 if title and notes else 0.92)
     ax = picture.axes[0]
     if x in ("episodes", "steps"):
         ax.xaxis.set_major_formatter("{x:,.10g}")
     ax.set(xlabel=AXIS_LABELS.get(x, x), ylabel=AXIS_LABELS.get(y, y))
     ax.set_title("; ".join(notes), loc="right", fontsize=11, color="#555555", y=1)
-    ax.set_title(title or "", loc="left", y=1)
+    ax.set_title(title or "", loc="left", y=1.07 if notes else 1)
     return picture
 
 
@@ -114,16 +114,15 @@ def _own_table(returns: Any, y: str) -> tuple[pd.DataFrame, int]:
     return pd.DataFrame(rows, columns=["learner", "seed", "episodes", y]), block
 
 
-def _draw(curves: dict[str, pd.DataFrame], log: bool) -> Picture:
+def _draw(curves: dict[str, pd.DataFrame], log: bool, top: float) -> Picture:
     picture, beside = Picture(1000, 440), len(curves) > 2
     legend_width = min(70 + 17 * max(map(width_of, curves)), 480) if beside else 0  # in pixels
-    ax = picture.add_axes((0.1, 0.14, 0.87 - legend_width / 1000, 0.78))
+    ax = picture.add_axes((0.11, 0.14, 0.86 - legend_width / 1000, top - 0.14))
     colours = PALETTE if len(curves) <= len(PALETTE) else mpl.colormaps["viridis"](np.linspace(0, 1, len(curves)))
-    points = pd.concat(curves.values())
+    points = pd.concat(curves.values()).dropna(subset="y")
     # Lines differ in more than colour: by their markers, or if those would crowd, by their dashes.
-    styles = (
-        ["o-", "X-", "s-", "P-", "D-", "^-", "v-"] if max(map(len, curves.values())) <= 20 else ["-", "--", ":", "-."]
-    )
+    crowded = max(map(len, curves.values())) > 20
+    styles = ["-", "--", ":", "-."] if crowded else ["o-", "s-", "^-", "D-", "v-"]
     for (label, curve), colour, style in zip(curves.items(), colours, itertools.cycle(styles), strict=False):
         x, y, band = curve["x"].to_numpy(), curve["y"].to_numpy(), 2 * curve["error"].to_numpy()
         x = x if x.dtype.kind in "iuf" else x.astype(str)
@@ -136,7 +135,7 @@ def _draw(curves: dict[str, pd.DataFrame], log: bool) -> Picture:
     if log and _is_wide(points["x"]):
         ax.set_xscale("log")
         _plain_ticks(ax.xaxis, points["x"])
-    if log and _is_wide(points["y"].dropna()):
+    if log and _is_wide(points["y"]):
         ax.set(yscale="log", ylim=(points["y"].min() / 1.6, points["y"].max() * 1.4))
         _plain_ticks(ax.yaxis, points["y"])
     return picture
