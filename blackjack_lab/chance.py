@@ -60,6 +60,6 @@ def _parts(thing: Any) -> Iterable[Any]:
         return (thing.__closure__ or []) if inspect.isfunction(thing) else []
     if inspect.isfunction(thing):
         return reached(thing).values()
-    if isinstance(thing, GENERATORS):
-        return []
-    return [getattr(thing, "__self__", None) if inspect.isroutine(thing) else None, *gc.get_referents(thing)[:200]]
+    if inspect.isroutine(thing):  # a method, or a compiled function
+        return [getattr(thing, name, None) for name in ("__self__", "__func__", "__wrapped__")]
+    return [] if isinstance(thing, GENERATORS) else gc.get_referents(thing)[:200]

@@ -256,6 +256,7 @@ DRAWING = [
     lambda o: int(np.random.default_rng().random() < 0.01),
     lambda o: int(next(TURNS) % 3 == 0),
     functools.partial(lambda rng, o: int(rng.random() < 1e-12), RNG),
+    lambda o, flip=RNG.random: int(flip() < 1e-12),
     Agent(),
     Agent().act,
 ]

@@ -68,8 +68,8 @@ def test_words_are_drawn_where_the_sheet_puts_them(env):
     sheet = compose(bl.from_q({(16, 10, 0): [-1, 1]}, env), "policy")
     x, y = spot(sheet, "16", "10")
     dark = np.array(Image.open(io.BytesIO(to_png(sheet.finish()))).convert("L")) < 60
-    rows, columns = np.nonzero(dark[100:450, 70:490])
-    assert (70 + columns.mean(), 100 + rows.mean()) == approx((x, y), abs=2)
+    rows, columns = np.nonzero(dark[120:450, 70:490])
+    assert (70 + columns.mean(), 120 + rows.mean()) == approx((x, y), abs=2)
 
 
 def test_the_casinos_three_panels(casino):

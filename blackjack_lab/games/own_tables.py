@@ -1,7 +1,9 @@
 """Reads the dicts and arrays in which people keep their tables. A dict is only ever iterated, so it gains no key."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,8 @@ def read_table(spaces: Spaces, table: Any, name: str = "Q", missing: float = np.
             )
         return found.reshape(spaces.size, *found.shape[len(spaces.shape) :])
 
-    entries = [(keys, _place(spaces, keys), number) for keys, number in _entries(table, name)]
+    row_of, actions = cache(spaces.position), range(spaces.first_action, spaces.first_action + spaces.n_actions)
+    entries = [(keys, _place(keys, row_of, actions), number) for keys, number in _entries(table, name)]
     axes = max((len(place) for _, place, _ in entries), default=2)
     found, start = np.full((spaces.size, spaces.n_actions)[:axes], missing, dtype=float), default_of(table)
     for keys, place, number in entries:
@@ -93,16 +96,15 @@ def _entries(table: Any, name: str, keys: Keys = ()) -> list[tuple[Keys, float]]
     return [entry for key, inner in items for entry in _entries(inner, name, (*keys, key))]
 
 
-def _place(spaces: Spaces, keys: Keys) -> tuple[int, ...]:
+def _place(keys: Keys, row_of: Callable[[Any], int], actions: range) -> tuple[int, ...]:
     """The row of V[state]; or the row and column of Q[state][action] or Q[state, action]; or nothing."""
-    if len(keys) == 1 and keys[0] in spaces:
-        return (spaces.position(keys[0]),)
-    try:
+    if len(keys) == 1:
+        with suppress(ValueError):
+            return (row_of(keys[0]),)
+    with suppress(ValueError, TypeError):
         *state, action = keys[0] if len(keys) == 1 else keys
-        column = range(spaces.first_action, spaces.first_action + spaces.n_actions).index(action)
-        return spaces.position(state[0] if len(state) == 1 else tuple(state)), column
-    except (ValueError, TypeError):
-        return ()
+        return row_of(state[0] if len(state) == 1 else tuple(state)), actions.index(action)
+    return ()
 
 
 def _recipe(spaces: Spaces) -> str:

@@ -58,12 +58,6 @@ class Spaces:
     def size(self) -> int:
         return math.prod(self.shape)
 
-    def __contains__(self, observation: Any) -> bool:
-        try:
-            return self.position(observation) >= 0
-        except ValueError:
-            return False
-
     def position(self, observation: Any) -> int:
         """Where an observation sits in a flattened table. Its integers may come in tuples, however nested."""
         try:
