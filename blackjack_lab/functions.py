@@ -6,6 +6,7 @@ import inspect
 import types
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 Function = Callable[..., Any]
@@ -40,7 +41,7 @@ def reached(function: Any) -> dict[str, Any]:
     for member in family(function):
         parameters = inspect.signature(member).parameters.values()
         defaults = {one.name: one.default for one in parameters if one.default is not one.empty}
-        waiting, names = list((outside_names(member) | defaults).items()), _names(member)
+        waiting, names = list((outside_names(member) | defaults).items()), sorted(_attributes(member.__code__))
         for name, value in waiting:
             found[name if found.get(name, value) is value else f"{name} in {member.__name__}"] = value
             if isinstance(value, types.ModuleType | type | types.FunctionType) and name.count(".") < 2:
@@ -85,8 +86,12 @@ def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from _codes(inner)
 
 
-def _names(function: Any) -> list[str]:
-    return [name for code in _codes(function.__code__) for name in code.co_names]
+@lru_cache(maxsize=1000)
+def _attributes(code: types.CodeType) -> set[str]:
+    """The names that follow a dot in some code. Those of `agent.rng` would be taken for `np.random`."""
+    steps = [one for part in _codes(code) for one in dis.get_instructions(part)]
+    dotted = "LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"
+    return {one.argval for before, one in pairwise(steps) if one.opname in dotted and before.argval != "rng"}
 
 
 @lru_cache(maxsize=1000)

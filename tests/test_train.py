@@ -1,9 +1,13 @@
 """train and sweep as users call them."""
 
 import _thread
+import dataclasses
+import inspect
 import itertools
 import multiprocessing
+import os
 import threading
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from unittest import mock
 
@@ -11,7 +15,7 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from common import CONTROLLERS, TAXI, bold, table
+from common import CONTROLLERS, LEARNERS, TAXI, bold, needs, table
 from gymnasium.spaces import Discrete, Tuple
 
 import blackjack_lab as bl
@@ -222,3 +226,93 @@ def test_leaderboard(env):
     assert board.learner.to_dict() == {1: "curious", 2: "greedy"}
     runs = [bl.train(bl.q_learning, env, episodes=20_000, epsilon=0.5, seed=seed) for seed in range(5)]
     assert board.regret[1] == pytest.approx(np.mean([run.regret for run in runs]))
+
+
+def test_a_leaderboard_grades_every_discount_on_one_scale():
+    lake = gym.make("FrozenLake-v1")
+    board = bl.leaderboard(bl.q_learning, lake, episodes=20_000, seeds=4, gamma=[0.1, 0.99])
+    assert board.gamma.tolist() == [0.99, 0.1]
+    policies = [bl.train(bl.q_learning, lake, episodes=20_000, seed=seed, gamma=0.1).policy for seed in range(4)]
+    assert board.regret[2] == pytest.approx(np.mean([bl.evaluate(lake, policy).regret for policy in policies]))
+
+
+def test_a_looping_seed_is_counted_and_an_entry_of_them_gets_no_place(cliff):
+    def walks_into_a_wall(world, agent):
+        bl.q_learning(world, agent)
+        agent.q[36, 3] = 1
+
+    def sometimes(world, agent):
+        if agent.scratch[0, 0] == 0:
+            agent.scratch[0, 0] = agent.rng.integers(1, 3)
+        bl.q_learning(world, agent)
+        agent.q[36, 3] = 1 if agent.scratch[0, 0] == 1 else -100
+
+    board = bl.leaderboard([walks_into_a_wall, sometimes, bl.q_learning], cliff, episodes=800, seeds=10, alpha=0.5)
+    assert board.learner.tolist() == ["q_learning", "sometimes", "walks_into_a_wall"]
+    assert board.index[:2].tolist() == [1, 2] and board.index.isna().tolist() == [False, False, True]
+    assert board.regret.tolist()[:2] == [0, 0] and 0 < board.endless.iloc[1] < 10 == board.endless.iloc[2]
+
+
+def test_with_no_model_a_leaderboard_simulates(env):
+    doubled = gym.wrappers.TransformReward(env, lambda reward: 2 * reward)
+    entries = {"always sticks": (bl.sarsa, {"policy": lambda _: 0}), "learns": bl.q_learning}
+    board = bl.leaderboard(entries, doubled, episodes=4_000, seeds=3)
+    assert list(board) == ["learner", "value", "standard_error"] and board.value.is_monotonic_decreasing
+    sticking = board.set_index("learner").value["always sticks"]
+    assert sticking == pytest.approx(2 * bl.evaluate(env, lambda _: 0).value, abs=4 * 2 / 12_000**0.5)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_runs_settings_repeat_it(env, cliff, learner):
+    for game, given in (env, needs(learner)), (cliff, {"max_steps": 50, "policy": np.full((48, 4), 0.25)}):
+        if not needs(learner):
+            given = {"epsilon": bl.Decay(0.5, 0.1), "max_steps": 50}
+        run = bl.train(learner, game, episodes=300, **given)
+        assert np.array_equal(bl.train(learner, game, **run.settings).q, run.q)
+
+
+def test_tab_completion_finds_every_setting():
+    for function in bl.train, bl.sweep, bl.leaderboard, bl.explore:
+        assert {"epsilon", "alpha", "gamma", "lam", "initial"} <= set(inspect.signature(function).parameters)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        bl.Settings().gamma = 0.5
+
+
+def test_a_run_carries_on_from_another(env):
+    first = bl.train(bl.mc_control, env, episodes=1_000, seed=0)
+    second = bl.train(bl.mc_control, env, episodes=500, seed=1, initial=first)
+    assert second.visits.sum() == first.steps + second.steps and first.visits.sum() == first.steps
+    untouched = second.visits == first.visits
+    assert np.array_equal(second.q[untouched], first.q[untouched])
+
+
+def test_episode_statistics_are_recorded(env):
+    recorded = gym.wrappers.RecordEpisodeStatistics(env, buffer_length=1_000)
+    run = bl.train(bl.sarsa, recorded, episodes=300, seed=0)
+    assert sum(recorded.return_queue) == run.total_reward and sum(recorded.length_queue) == run.steps
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="only Linux can restrict a process's cores")
+def test_a_sweep_counts_only_the_cores_that_it_may_use(env):
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        table = bl.sweep(bl.sarsa, env, seeds=20, measure=lambda run: {"thread": threading.get_ident()})
+    finally:
+        os.sched_setaffinity(0, allowed)
+    assert table.thread.nunique() == 1
+
+
+def test_a_sweep_past_the_row_limit_is_refused_before_anything_is_built(env):
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="at most 1,000,000"):
+        bl.sweep(bl.sarsa, env, seeds=1_000, epsilon=np.linspace(0, 1, 1_000), gamma=np.linspace(0, 1, 1_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000
+
+
+@pytest.mark.parametrize("agent", [lambda env, episodes: {}, lambda env, episodes=10, alpha=0.1: {}, type("A", (), {})])
+def test_a_plain_agent_is_pointed_to_from_q(env, agent):
+    with pytest.raises(TypeError, match=r"bl\.from_q"):
+        bl.train(agent, env)

@@ -16,6 +16,7 @@ class Declaration:
     uses: tuple[str, ...] | None = None
     predicts: bool = False
     elsewhere: Mapping[str, Any] = field(default_factory=dict)
+    advice: str = ""
 
 
 def learner(
@@ -26,6 +27,7 @@ def learner(
     uses: Iterable[str] | None = None,
     predicts: bool = False,
     elsewhere: Mapping[str, Any] | None = None,
+    advice: str = "",
     **defaults: Any,
 ) -> Any:
     """Declare a learner. `@learner(c=2.0)` gives it `agent.c`, and lets train, sweep and explore take `c=`.
@@ -33,11 +35,13 @@ def learner(
     tables     a function of (states, actions, any of its settings) that gives {name: array}, for `agent.name`
     uses       which of train's optional settings make sense for it; by default, all
     predicts   True if it needs a policy to predict
-    elsewhere  its defaults for settings away from the card games
+    elsewhere  other defaults, for learning to play something other than cards
+    advice     what a run should say if it has failed to learn such a game
     """
     if tables is not None and not callable(tables):
         raise TypeError('tables must be a function, such as lambda states, actions: {"seen": np.zeros(states)}')
-    declaration = Declaration(defaults, tables, None if uses is None else tuple(uses), predicts, elsewhere or {})
+    uses = None if uses is None else tuple(uses)
+    declaration = Declaration(defaults, tables, uses, predicts, elsewhere or {}, advice)
 
     def declare(function: Any) -> Any:
         check_learner(function).declaration = declaration

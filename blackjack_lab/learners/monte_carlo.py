@@ -37,7 +37,7 @@ def mc_prediction(world: World, agent: Agent) -> None:
         q[state, action] += agent.visit(state, action) * (G - q[state, action])
 
 
-@learner(uses=["alpha"], alpha=None)
+@learner(uses=["alpha"])
 def mc_control(world: World, agent: Agent) -> None:
     """Every-visit on-policy Monte Carlo control, with an ε-soft policy."""
     q = agent.q
@@ -49,7 +49,12 @@ def mc_control(world: World, agent: Agent) -> None:
         q[state, action] += alpha * (G - q[state, action])
 
 
-@learner(uses=["policy", "weighted"], behaviour="soft")
+@learner(
+    uses=["policy", "weighted"],
+    behaviour="soft",
+    elsewhere={"initial": -300},  # where steps cost, an untried action at 0 would stay greedy
+    advice="It learns only from the greedy tail of an episode. For long ones use bl.q_learning, also off-policy.",
+)
 def off_policy_mc(world: World, agent: Agent) -> None:
     """Off-policy Monte Carlo: reweight returns to suit the target policy."""
     q, total_weight = agent.q, agent.scratch

@@ -112,7 +112,7 @@ def _read_only(value: Any) -> Any:
     return np.broadcast_to(value, value.shape) if isinstance(value, np.ndarray) else value
 
 
-@overload(reversed)
+@overload(reversed, strict=False)
 def _reversed(items: Any) -> Any:
     """numba has no `reversed` of its own, and it is how most people walk an episode backwards."""
     if isinstance(items, numba.types.RangeType):

@@ -53,7 +53,9 @@ def isolated(learner: Learner, wholly: bool) -> Learner:
 def seeded_plain(loop: Loop, seed: int) -> Loop:
     """The loop, with `random` and `np.random` following the seed while it runs, and put back afterwards."""
     numpy_seed, python_seed = _two_seeds(seed)
-    states: list[Any] = [np.random.RandomState(numpy_seed).get_state(), random.Random(python_seed).getstate()]
+    # numba seeds its `random` in NumPy's way, and the two must agree.
+    words = np.random.RandomState(python_seed).get_state(legacy=False)["state"]["key"].tolist()
+    states: list[Any] = [np.random.RandomState(numpy_seed).get_state(), (3, (*words, len(words)), None)]
 
     def swap() -> None:
         others = [np.random.get_state(), random.getstate()]
@@ -80,8 +82,11 @@ def seeded_compiled(loop: Loop, seed: int) -> Loop:
 
 
 def draws_globally(learner: Learner) -> bool:
-    generators = random.Random, np.random.RandomState
-    return any(isinstance(getattr(value, "__self__", None), generators) for value in reached(learner).values())
+    return any(_draws(value) for value in reached(learner).values())
+
+
+def _draws(value: Any) -> bool:
+    return isinstance(getattr(value, "__self__", None), random.Random | np.random.RandomState)
 
 
 def _two_seeds(seed: int) -> list[int]:
@@ -97,6 +102,8 @@ def _seed_numba(numpy_seed: int, python_seed: int) -> None:
 def _content(value: Any) -> Any:
     if isinstance(value, types.FunctionType):
         return value.__code__
+    if _draws(value):
+        return value.__name__  # its generator's state is ours to look after
     if isinstance(value, types.ModuleType | type) or (callable(value) and not hasattr(value, "__dict__")):
         return id(getattr(value, "__func__", value))
     try:

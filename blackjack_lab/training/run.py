@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from blackjack_lab.exact.evaluation import expected_return
 from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.exact.solution import judge, optimum
@@ -32,6 +33,7 @@ class Run(Tables):
     tables: dict[str, np.ndarray]  # those that the learner declares
     memory: dict[str, np.ndarray]  # the agent's own tables once it has finished, for a later run to start from
     caption: str  # the settings that made it, for a picture's heading
+    advice: str  # what to try if it has failed to learn
     note: str  # why a student's learner was not compiled, if it was not
 
     @cached_property
@@ -66,7 +68,21 @@ class Run(Tables):
             return f"Not graded: {reason}"
 
     def __repr__(self) -> str:
-        return f"{self.learner} on {self.task.name}: {self.episodes:,} episodes, seed {self.seed}\n{self.verdict()}"
+        text = f"{self.learner} on {self.task.name}: {self.episodes:,} episodes, seed {self.seed}\n{self.verdict()}"
+        return f"{text}\n{self.advice}" if self._has_failed() else text
+
+    def _has_failed(self) -> bool:
+        """In a game with loops: whether it may never finish, or has come under 3/4 of the way from random play."""
+        model = self.task.known_model
+        if self.predicts or model is None or not model.has_loops:
+            return False
+        try:
+            at_random = replace(self, rows=self.rows._replace(policy=share(self.task.legal)))
+            if self.regret > at_random.regret / 4:
+                return True
+            return self.regret > 0 and expected_return(model, self.rows.policy, 1) == -np.inf
+        except ValueError:  # the rewards have no total
+            return False
 
 
 def make_run(plan: Plan, agent: Agent, tally: Tally, seed: int, done: int, note: str) -> Run:
@@ -92,8 +108,15 @@ def make_run(plan: Plan, agent: Agent, tally: Tally, seed: int, done: int, note:
         tables={name: getattr(agent, name).copy() for name in plan.table_names(agent)},
         memory=plan.memory_of(agent) if done == plan.settings.episodes else {},
         caption=", ".join([*(spell(name, value) for name, value in plan.in_use.items()), f"seed {seed}"]),
+        advice=_advice(plan),
         note=note,
     )
+
+
+def _advice(plan: Plan) -> str:
+    if "alpha" in plan.in_use and plan.settings.alpha is None:
+        return "It has not learned this game. 1/N is slow to forget early targets: try alpha=bl.Harmonic(10)."
+    return f"It has not learned this game. {plan.declared.advice or 'Try more episodes, or another alpha or epsilon.'}"
 
 
 def _rows(plan: Plan, agent: Agent) -> Rows:

@@ -106,7 +106,10 @@ def check_settings(learner: Learner, task: Task, given: Mapping[str, Any]) -> Se
     chosen = dict(DEFAULTS)
     if not task.is_cards and understands(learner, "alpha"):
         chosen["alpha"] = LONG_EPISODE_ALPHA
-    chosen |= {**declared.defaults, **({} if task.is_cards else declared.elsewhere), **given}
+    chosen |= declared.defaults
+    if not task.is_cards and given.get("policy") is None:
+        chosen |= declared.elsewhere
+    chosen |= given
     if chosen["behaviour"] is None:
         chosen["behaviour"] = declared.defaults.get("behaviour")
 

@@ -31,7 +31,7 @@ def refusal(error: Exception, files: set[str]) -> str:
     # numba shortens the paths, and names the innermost place first.
     lines = [quote(file, int(line)) for path, line in places for file in files if file.endswith(path.lstrip("./\\"))]
     reason = f" ({reasons[-1][:100]})" if reasons else ""
-    return f"numba cannot compile {lines[0] if lines else 'it'}{reason}."
+    return f"numba cannot compile {lines[0].rstrip(',') if lines else 'it'}{reason}."
 
 
 def suspects(learner: Any) -> str:
