@@ -23,12 +23,12 @@ _claimed: set[str] = set()
 
 def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on the first call, and keep the machine code on disk where a folder is writable."""
-    return numba.njit(function, cache=_can_cache(), nogil=True, **options)
+    return numba.njit(function, cache=_can_cache(), **options)
 
 
 def compile_keyed(function: Any, name: str, sources: tuple[str, ...], **options: Any) -> Any:
-    """`compile_cached`, for a function that uses code from other files of the package. `sources` are their patterns."""
-    return compile_cached(_keyed(function, name, sources), **options)
+    """`compile_cached`, for a long loop that uses code from other files of the package. `sources` are their patterns."""
+    return compile_cached(_keyed(function, name, sources), nogil=True, **options)
 
 
 def _keyed(function: Any, name: str, sources: tuple[str, ...]) -> Any:

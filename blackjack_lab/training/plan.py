@@ -16,7 +16,7 @@ from blackjack_lab.learners.declaration import Declaration, check_learner, decla
 from blackjack_lab.model.mdp import share
 from blackjack_lab.model.uniform import make_rng
 from blackjack_lab.training.schedules import Harmonic, by_stage, stage_starts
-from blackjack_lab.training.settings import DEFAULTS, Settings, check_own_name, check_settings, understands
+from blackjack_lab.training.settings import DEFAULTS, Settings, check_own_name, check_settings, spell, understands
 from blackjack_lab.training.worlds import WorldMaker, world_maker
 
 LEARNED = "q", "visits", "v", "state_visits", "twins", "twin_visits", "scratch"
@@ -54,10 +54,18 @@ class Plan:
             names.append("max_steps")
         return {name: settings[name] for name in names}
 
+    @cached_property
+    def spelled(self) -> list[str]:
+        return [spell(name, value) for name, value in self.in_use.items()]
+
+    @cached_property
+    def first_values(self) -> np.ndarray:
+        return np.where(self.task.decides, self.settings.first_value, 0.0)  # nothing follows a goal
+
     def make_agent(self, seed: int) -> Agent:
         settings = self.settings
         legal, n_legal, packed, observations = _states_of(self.task)
-        v = np.where(self.task.decides, settings.first_value, 0.0)  # nothing follows a goal
+        v = self.first_values.copy()
         q = np.where(legal, v[:, None], -np.inf)
         longest = settings.max_steps + 1
         own = {name: np.copy(value) if np.ndim(value) else value for name, value in settings.own.items()}

@@ -1,5 +1,6 @@
 """The result of training, and its grade."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from blackjack_lab.exact.evaluation import expected_return
-from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Rows, Tables
 from blackjack_lab.exact.solution import judge, optimum
 from blackjack_lab.learners.agent import Agent
+from blackjack_lab.model.jit import compile_cached
 from blackjack_lab.model.mdp import share
 from blackjack_lab.model.tally import Tally
 from blackjack_lab.training.plan import Plan
 from blackjack_lab.training.schedules import Decay
-from blackjack_lab.training.settings import Settings, spell
+from blackjack_lab.training.settings import Settings
 
 
 @dataclass(eq=False, repr=False)
@@ -54,7 +55,8 @@ class Run(Tables):
         met = visits > 0
         if not met.any():
             return float("nan")
-        return float(np.sqrt(np.average((learned[met] - exact[met]) ** 2, weights=visits[met])))
+        weights = visits[met]
+        return math.sqrt((learned[met] - exact[met]) ** 2 @ weights / weights.sum())
 
     def origin(self) -> tuple[str, str]:
         return f"{self.learner} on {self.task.name}, {self.episodes:,} episodes", self.caption
@@ -107,7 +109,7 @@ def make_run(plan: Plan, agent: Agent, tally: Tally, seed: int, done: int, note:
         visit_rows=agent.visits.copy(),
         tables={name: getattr(agent, name).copy() for name in plan.table_names(agent)},
         memory=plan.memory_of(agent) if done == plan.settings.episodes else {},
-        caption=", ".join([*(spell(name, value) for name, value in plan.in_use.items()), f"seed {seed}"]),
+        caption=", ".join([*plan.spelled, f"seed {seed}"]),
         advice=_advice(plan),
         note=note,
     )
@@ -120,18 +122,35 @@ def _advice(plan: Plan) -> str:
 
 
 def _rows(plan: Plan, agent: Agent) -> Rows:
-    legal = np.zeros(agent.q.shape, dtype=bool)
-    listed = np.arange(agent.q.shape[1]) < agent.n_legal[:, None]
-    legal[np.nonzero(listed)[0], agent.legal[listed]] = True
-    if not (np.isfinite(agent.q[legal]).all() and np.isfinite(agent.v).all()):
+    start = plan.first_values
+    q, v, policy, seen, tried = _read(agent.q, agent.visits, agent.legal, agent.n_legal, agent.policy, start)
+    if not np.isfinite(v + agent.v).all():
         raise ValueError(
             f"{plan.learner.__name__} left NaN or infinity in its table. Either the updates diverged, "
             "or a sum took in illegal actions, whose value is minus infinity."
         )
-    q = np.where(legal, agent.q, -np.inf)
-    policy = agent.policy.copy() if len(agent.policy) else share(best_actions(q, legal, tolerance=0))
-    start = np.where(plan.task.decides, plan.settings.first_value, 0.0)
-    learns_v = (agent.v != start).any() or agent.state_visits.any()
-    v = agent.v.copy() if learns_v else (policy * np.where(legal, q, 0)).sum(axis=1)
-    tried = (agent.visits > 0) | (legal & (q != start[:, None]))
-    return Rows(q, v, policy, tried.any(axis=1) | (agent.v != start), tried)
+    learned = agent.v != start
+    if learned.any() or agent.state_visits.any():
+        v = agent.v.copy()
+    return Rows(q, v, policy, seen | learned, tried)
+
+
+@compile_cached  # a sweep reads thousands of tables
+def _read(table: Any, visits: Any, legal: Any, n_legal: Any, predicted: Any, start: Any) -> tuple[np.ndarray, ...]:
+    """The rows that an agent's q implies. Anything amiss in q makes v NaN or infinite."""
+    q, policy, tried = np.full(table.shape, -np.inf), np.zeros(table.shape), np.zeros(table.shape, np.bool_)
+    v, seen = np.zeros(len(q)), np.zeros(len(q), np.bool_)
+    for state in range(len(q)):
+        top, ties = -np.inf, 0
+        for k in range(n_legal[state]):
+            action = legal[state, k]
+            value = q[state, action] = table[state, action]
+            tried[state, action] = visits[state, action] > 0 or value != start[state]
+            seen[state] |= tried[state, action]
+            top, ties = (value, 1) if value > top else (top, ties + (value == top))
+        for k in range(n_legal[state]):
+            action = legal[state, k]
+            greedy_chance = 1 / ties if q[state, action] == top else 0.0
+            policy[state, action] = predicted[state, action] if len(predicted) else greedy_chance
+            v[state] += policy[state, action] * q[state, action]
+    return q, v, policy, seen, tried
