@@ -155,6 +155,14 @@ def test_a_wrong_turn_on_a_grid(cliff):
     assert paint.wrong == [0] and [label for label in paint.labels if label] == ["1"]
 
 
+def test_a_wall_that_costs_nothing_is_still_the_mistake():
+    lake = gym.make("FrozenLake-v1", is_slippery=False)
+    actions = bl.solve(lake).policy.argmax(axis=1)
+    actions[14] = 1  # down, into the edge, from the square beside the goal
+    result = bl.evaluate(lake, actions)
+    assert result.regret == 1 and policy_view(result, board_of(result.task)).wrong == [14]
+
+
 def test_ones_own_game_shows_its_states():
     def game(states):
         return bl.solve(bl.TableEnv({s: {a: [(1, None, min(a, 1) * i, True)] for a in range(3)} for i, s in states}))

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from blackjack_lab.charts.convert import chart_codes, shown_rows
-from blackjack_lab.exact.evaluation import action_values, expected_visits, state_values
+from blackjack_lab.exact.evaluation import action_values, chain, expected_visits, state_values
 from blackjack_lab.exact.optimum import optimal_policy
 from blackjack_lab.exact.result import Tables
 from blackjack_lab.exact.solution import evaluate, optimum
 from blackjack_lab.games.strategy import COLUMNS, N_CELLS, ROWS, codes_of, lookup
 from blackjack_lab.games.task import env_first, task_of
-from blackjack_lab.model.mdp import Model
+from blackjack_lab.model.mdp import Model, spread
 
 
 def grade(env: gym.Env, policy: Any) -> pd.DataFrame:
@@ -37,6 +37,15 @@ def wrong_cells(result: Tables) -> np.ndarray:
     hands = lookup(result.task)
     codes, best = chart_codes(result.rows, hands), chart_codes(optimum(result.task, result.gamma).rows, hands)
     return (codes != best) & (codes != "") & (best != "") & (shown_rows(hands) >= 0)
+
+
+def wrong_rows(result: Tables) -> np.ndarray:
+    """The rows whose choice loses something. So does walking into a wall for ever, though any one such step is free."""
+    model = result.task.model
+    policy, best = result.rows.policy[model.row], optimal_policy(model, result.gamma, 0.0)
+    finishes = spread(chain(model, policy, 1.0), ((policy > 0) & model.may_end).any(axis=1))
+    stuck = ~finishes & ((policy > 0) & (best == 0)).any(axis=1)
+    return row_losses(result) + np.bincount(model.row, stuck, len(result.rows.v)) > 0
 
 
 def row_losses(result: Tables, visits: np.ndarray | float = 1.0) -> np.ndarray:

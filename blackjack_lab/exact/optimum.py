@@ -21,7 +21,7 @@ def best_return(model: Model, gamma: float, steps: int | None) -> float:
     """The most that any player can expect. With a limit on `steps`, such a player watches the clock."""
     if steps or not model.has_loops:
         return model.at_start(work_backwards(model, lambda v: action_values(model, v, gamma).max(axis=1), steps))
-    return model.at_start(state_values(model, optimal_policy(model, gamma, 0), gamma))
+    return model.at_start(state_values(model, optimal_policy(model, gamma, 0.0), gamma))
 
 
 @lru_cache(maxsize=2)

@@ -45,7 +45,8 @@ class Spaces:
 
     @classmethod
     def of(cls, env: gym.Env) -> "Spaces":
-        space, actions = getattr(env, "observation_space", None), getattr(env, "action_space", None)
+        space: Any = getattr(env, "observation_space", None)
+        actions = getattr(env, "action_space", None)
         if space is None or not isinstance(actions, Discrete):
             raise ValueError(f"env needs an observation_space and Discrete actions, but {name_of(env)} has {actions}")
         axes = _axes(space)

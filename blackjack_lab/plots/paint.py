@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.colors import to_rgba
 
 from blackjack_lab.charts.convert import chart_codes
-from blackjack_lab.charts.grading import cell_costs, row_losses, wrong_cells
+from blackjack_lab.charts.grading import cell_costs, row_losses, wrong_cells, wrong_rows
 from blackjack_lab.exact.optimum import best_actions
 from blackjack_lab.exact.result import Tables
 from blackjack_lab.exact.solution import judge
@@ -103,7 +103,7 @@ def _blanks(result: Tables, board: Board) -> list[tuple[Any, str]]:
 
 def _with_mistakes(paint: Paint, result: Tables, board: Board) -> Paint:
     try:
-        wrong = wrong_cells(result) if result.task.is_cards else row_losses(result)[board.rows] > 0
+        wrong = wrong_cells(result) if result.task.is_cards else wrong_rows(result)[board.rows]
     except ValueError:  # there is no optimum to compare with, and the verdict says why
         return paint
     paint.wrong = np.flatnonzero(wrong & board.seen(result)).tolist()

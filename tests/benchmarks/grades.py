@@ -4,10 +4,10 @@ from functools import partial
 
 import gymnasium as gym
 import numpy as np
+from benchmarks.baselines import seconds
 from common import TAXI, table
 
 import blackjack_lab as bl
-from benchmarks.baselines import seconds
 from blackjack_lab.plots.figure import to_png
 
 
