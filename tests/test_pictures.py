@@ -183,6 +183,12 @@ def test_a_picture_names_what_made_it(env):
     assert "ignore that limit" in bl.plot_policy(bl.solve(gym.make("FrozenLake-v1"))).get_label()
 
 
+def test_the_heading_grades_the_policy(env, cliff):
+    assert "-0.04311, the best possible" in bl.plot_policy(bl.to_chart(bl.solve(env))).get_label()
+    assert "280 unvisited" in bl.plot_policy(bl.train(bl.sarsa, env, episodes=0)).get_label()
+    assert "may never finish" in bl.plot_policy(lambda state: 0, cliff).get_label()
+
+
 def test_a_result_is_graded_on_the_env_that_comes_with_it(env):
     assert "-0.04656, the best" in bl.plot_policy(bl.solve(env), gym.make("Blackjack-v1", sab=False)).get_label()
     lake = gym.make("FrozenLake-v1")

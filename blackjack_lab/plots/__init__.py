@@ -1,1 +1,1 @@
-"""Pictures, with matplotlib and seaborn. Nothing here knows of widgets."""
+"""Pictures, with matplotlib. Nothing here knows of widgets."""
