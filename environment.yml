@@ -13,7 +13,6 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.2
-  - latex2mathml>=3.77
   - matplotlib-base>=3.9
   - mistune>=3.1
   - nbclient>=0.10

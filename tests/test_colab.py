@@ -21,7 +21,6 @@ EVERY = sorted(
 )
 PINS = """ipywidgets==7.7.1 ipython==7.34.0 ipykernel==6.17.1 jupyter-client==7.4.9 numpy==2.1.3 numba==0.61.2
 pandas==2.2.3 gymnasium==1.3.0 matplotlib nbclient scipy seaborn tqdm webencodings"""
-AS_ON_COLAB = "import sys, types; sys.modules['google.colab'] = types.ModuleType('google.colab')"
 
 # Colab may drop what a thread sends, so each slider must have redrawn its picture by the time that its move returns.
 MOVE_EVERY_SLIDER = """
@@ -94,14 +93,13 @@ def test_the_lessons_run_on_colabs_pins(request, tmp_path):
 
     main(["colab", URL, "--branch", run("git", "rev-parse", "HEAD", cwd=ROOT).strip()])
     # The first cell runs as it is written. git takes this clone for the public address.
-    variables = {
+    variables = os.environ | {
         "GIT_CONFIG_COUNT": "1",
         "GIT_CONFIG_KEY_0": f"url.{ROOT.as_uri()}.insteadOf",
         "GIT_CONFIG_VALUE_0": URL,
-    }
-    variables |= {
         "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": "",
+        "COLAB_RELEASE_TAG": "test",
     }
     chosen = [name for name in EVERY if name.match(os.environ.get("COLAB_LESSONS", "0[0-7]*"))]
     for name in chosen:
@@ -109,10 +107,9 @@ def test_the_lessons_run_on_colabs_pins(request, tmp_path):
         first = notebook.cells[0]
         if name != chosen[0]:  # once is enough to install, and the rest of the cell is safe to run twice
             first.source = re.sub("%pip.*", "", first.source) + "\n" + re.sub("%pip.*", "", first.source)
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(AS_ON_COLAB))
         notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_SLIDER))
         nbformat.write(notebook, name.name)  # alone, as Colab opens it
-        run(python.with_name("jupyter-execute"), name.name, env=os.environ | variables)
+        run(python.with_name("jupyter-execute"), name.name, env=variables)
     added = set(run(UV, "pip", "freeze", "--python", python).splitlines()) ^ before
     assert [line.split()[0] for line in added] == ["blackjack-lab"]
     assert [path.parent for path in tmp_path.rglob(".blackjack-lab.json")] == [tmp_path / "blackjack-course"]

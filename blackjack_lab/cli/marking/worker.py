@@ -20,6 +20,8 @@ from blackjack_lab.exercises.catalogue import catalogue
 from blackjack_lab.exercises.examiner import examiner
 from blackjack_lab.exercises.verdict import Verdict
 
+catalogue(LESSONS)  # read once, by the process that each worker is forked from
+
 
 def work(pipe: Any, course: Path, lesson: str, seed: int, scratch: Path) -> None:
     """Reply once when ready, and then to each step: with a verdict, an error's text, or None."""
