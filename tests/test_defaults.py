@@ -44,14 +44,14 @@ def test_none_is_the_plain_average_everywhere():
 
 
 def test_a_prediction_does_not_start_from_the_pessimism_that_control_needs():
-    run = bl.train(bl.off_policy_mc, gym.make(LAKE), policy=lambda state: 1, episodes=10, seed=0)
+    run = bl.train(bl.off_policy_mc, gym.make(CLIFF), policy=lambda state: 1, episodes=0)
     assert run.q.min() == 0
 
 
 @pytest.mark.parametrize(
     ("learner", "name", "settings", "words"),
     [
-        (bl.off_policy_mc, "FrozenLake8x8-v1", {}, "use bl.q_learning"),
+        (bl.off_policy_mc, "FrozenLake8x8-v1", {}, "try bl.q_learning"),
         (bl.q_learning, TAXI, {"alpha": None}, "try alpha=bl.Harmonic(10)"),
         (bl.sarsa, CLIFF, {"episodes": 1}, "Try more episodes"),
     ],

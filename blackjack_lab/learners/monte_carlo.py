@@ -52,8 +52,8 @@ def mc_control(world: World, agent: Agent) -> None:
 @learner(
     uses=["policy", "weighted"],
     behaviour="soft",
-    elsewhere={"initial": -300},  # where steps cost, an untried action at 0 would stay greedy
-    advice="It learns only from the greedy tail of an episode. For long ones use bl.q_learning, also off-policy.",
+    pessimist=True,  # an untried action that looked best would cut every episode
+    advice="It learns only from an episode's greedy tail: try bl.q_learning.",
 )
 def off_policy_mc(world: World, agent: Agent) -> None:
     """Off-policy Monte Carlo: reweight returns to suit the target policy."""

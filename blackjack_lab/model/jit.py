@@ -27,7 +27,7 @@ def compile_cached(function: Callable[..., Any], **options: Any) -> Callable[...
 
 
 def compile_keyed(function: Any, name: str, sources: tuple[str, ...], **options: Any) -> Any:
-    """`compile_cached`, for a long loop that uses code from other files of the package. `sources` are their patterns."""
+    """`compile_cached`, for a long loop that uses code from other files, whose patterns are `sources`."""
     return compile_cached(_keyed(function, name, sources), nogil=True, **options)
 
 

@@ -19,6 +19,7 @@ MAX_STEPS = 100_000
 DEFAULT_MAX_STEPS = 10_000
 # 1/N never forgets the first, worthless targets, so it cannot carry a reward along a long episode.
 LONG_EPISODE_ALPHA = Harmonic(10)
+PESSIMISTIC_START = -300
 OPTIONAL = "alpha", "policy", "behaviour", "target_epsilon", "weighted", "n", "lam"  # only some learners use these
 SYMBOLS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lam": "λ", "target_epsilon": "target ε"}
 
@@ -106,10 +107,9 @@ def check_settings(learner: Learner, task: Task, given: Mapping[str, Any]) -> Se
     chosen = dict(DEFAULTS)
     if not task.is_cards and understands(learner, "alpha"):
         chosen["alpha"] = LONG_EPISODE_ALPHA
-    chosen |= declared.defaults
-    if not task.is_cards and given.get("policy") is None:
-        chosen |= declared.elsewhere
-    chosen |= given
+    if declared.pessimist and given.get("policy") is None and _may_only_cost(task):
+        chosen["initial"] = PESSIMISTIC_START
+    chosen |= {**declared.defaults, **given}
     if chosen["behaviour"] is None:
         chosen["behaviour"] = declared.defaults.get("behaviour")
 
@@ -148,6 +148,10 @@ def spell(name: str, value: Any) -> str:
     if isinstance(value, numbers.Real):
         return f"{symbol} = {float(value):g}"
     return f"{symbol} = {'1/N' if value is None else value}"
+
+
+def _may_only_cost(task: Task) -> bool:
+    return task.known_model.reward.max() <= 0 if task.known_model else not task.is_cards
 
 
 def _check_name(learner: Learner, name: str, value: Any) -> None:
