@@ -1,21 +1,25 @@
 """A round, dealt card by card. Both Gymnasium environments run these functions, and numba compiles them."""
 
 import math
-from ctypes import Structure, c_bool, c_double, c_uint8, c_uint32
+from collections.abc import Callable
+from ctypes import Structure, c_bool, c_double, c_int64, c_uint8, c_uint32
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import register_jitable, typeof_impl
+from numba.extending import overload, register_jitable, typeof_impl
 from numpy.random import Generator
 
 from blackjack_lab.games.cards import DOUBLE, HIT, SPLIT, SURRENDER, add_card, dealer_hits
 from blackjack_lab.games.rules import CLOSED, DRAWN, Hand, Rules, stage_of
-from blackjack_lab.model.jit import INLINED, jitable
+from blackjack_lab.model.jit import INLINED, compile_keyed, jitable
 from blackjack_lab.model.uniform import uniform
 
 MAX_DECKS = 8
 DEALER = 4  # the player's hands have seats 0 to 3
 MAX_COUNT = 6  # an observation shows the true count from -6 to +6
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Table(Structure):
@@ -44,7 +48,7 @@ class Table(Structure):
         ("gone", c_uint32 * 11),  # [card]: how many are among the discards
         ("tallied", c_uint32),  # the discards that `gone` has taken in so far
         ("advanced", c_double),  # see shoe.advance
-        ("row", c_uint32),  # see ShoeWorld.look
+        ("row", c_int64),  # see ShoeWorld.look
         ("allowed", c_uint32),
     )
 
@@ -58,7 +62,14 @@ _RECORD = numba.from_dtype(np.dtype(Table))
 typeof_impl.register(Table)(lambda value, context: _RECORD)
 
 
-@jitable
+def precompiled(function: Function) -> Function:
+    """Like `jitable`, but the machine code is kept on disk. That spares a student's learner seconds of compiling."""
+    compiled = compile_keyed(function, function.__name__, ("games/*.py", "model/*.py"), **INLINED)
+    overload(function, jit_options=INLINED)(lambda *inputs: lambda *inputs: compiled(*inputs))
+    return function
+
+
+@precompiled
 def deal(table: Table, rng: Generator) -> None:
     """Begin a round."""
     if table.dealt >= table.cut:
@@ -76,7 +87,7 @@ def deal(table: Table, rng: Generator) -> None:
     begin_hand(table, rng, first)
 
 
-@jitable
+@precompiled
 def play(table: Table, rules: Rules, rng: Generator, action: int) -> float:
     """Take a legal action, and return what it is paid."""
     seat = table.playing
@@ -216,10 +227,13 @@ def mix(table: Table, rng: Generator) -> None:
         return
     if table.dealt == table.size:
         return_discards(table)
-    size, running = table.size, table.running[table.dealt]
-    table.mixed = min(max(table.dealt, table.cut) + 8, size)
-    for top in range(table.dealt, table.mixed):
-        chosen = np.uint32(top + int(uniform(rng) * (size - top)))
+    first, size, running, bits = table.dealt, table.size, table.running[table.dealt], 0
+    table.mixed = min(max(first, table.cut) + 8, size)
+    for top in range(first, table.mixed):
+        if (top - first) % 4 == 0:  # the 53 bits of one random number are plenty for four cards
+            bits = int(uniform(rng) * 2**53)
+        bits = bits % 2**53 * (size - top)
+        chosen = np.uint32(top + (bits >> 53))
         card = shoe[chosen]
         shoe[chosen], shoe[np.uint32(top)] = shoe[np.uint32(top)], card
         running += table.tags[card]

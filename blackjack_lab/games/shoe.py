@@ -106,7 +106,7 @@ class ShoeWorld(NamedTuple):
     table: Table
     rules: Rules
     n_counts: int
-    hands: np.ndarray  # [the parts of a Hand, upcard]: its row at the endless casino, and a bit for each legal action
+    hands: np.ndarray  # for each hand and upcard: its row at the endless casino, and a bit for each legal action
     worth: np.ndarray
 
     def reset(self) -> int:
@@ -125,21 +125,18 @@ class ShoeWorld(NamedTuple):
         if table.splits:
             reward += advance(table, self.worth)
         terminated = not table.in_play
-        return (
-            int(table.row) if terminated else self.look(),
-            reward,
-            terminated,
-            self.tally.end_step(reward, terminated),
-        )
+        row = table.row if terminated else self.look()
+        return row, reward, terminated, self.tally.end_step(reward, terminated)
 
     def look(self) -> int:
         """Find the row of the hand in play, and note what is legal there."""
         table = self.table
         total, soft, stage, splits, waiting, card = dealing.hand_of(table, self.rules)
-        found = self.hands[splits, waiting, card, stage, int(soft), total, table.held[DEALER][0]]
+        kind = 0 if splits == 0 else (splits * self.rules.max_hands + waiting) * 11 + card
+        found = self.hands[np.uint32((((kind * 4 + stage) * 2 + soft) * 32 + total) * 11 + table.held[DEALER][0])]
         count = dealing.true_count(table) + MAX_COUNT if self.n_counts > 1 else 0
-        table.row, table.allowed = found["row"] * self.n_counts + count, found["allowed"]
-        return int(table.row)
+        table.row, table.allowed = int(found["row"]) * self.n_counts + count, found["allowed"]
+        return table.row
 
     def in_shoe(self, card: int) -> int:
         """How many of a card, from 1 to 10, the shoe held as this round began."""
@@ -159,4 +156,4 @@ def _hands(rules: Rules) -> np.ndarray:
     hands = np.zeros(rules.shape(), dtype=[("row", "u2"), ("allowed", "u2")])
     dealt = np.unravel_index(model.positions[model.row], rules.shape())
     hands["row"][dealt], hands["allowed"][dealt] = model.row, model.legal @ 2 ** np.arange(model.n_actions)
-    return hands.transpose(4, 5, 6, 3, 2, 0, 1).copy()  # the usual hands lie together, in the processor's cache
+    return hands.transpose(4, 5, 6, 3, 2, 0, 1).ravel()  # the usual hands lie together, in the processor's cache
