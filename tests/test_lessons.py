@@ -7,12 +7,15 @@ import re
 import runpy
 import shutil
 
+import gymnasium as gym
 import nbformat
+import numpy as np
 import pytest
 from common import LESSONS, NOTEBOOKS, ROOT
 from nbclient import NotebookClient
 
-from blackjack_lab.exercises.catalogue import catalogue
+import blackjack_lab as bl
+from blackjack_lab.exercises.catalogue import catalogue, solution_of
 
 ASSIGNMENTS = sorted(NOTEBOOKS.glob("assignments/*.ipynb"))
 EXERCISES = catalogue(NOTEBOOKS).lessons
@@ -62,13 +65,19 @@ def run_solved(path, folder):
     return notebook.cells
 
 
-def test_lesson_07_solved_joins_its_exercises_into_an_agent_that_learns(tmp_path):
-    [joined] = [cell for cell in run_solved(LESSONS[7], tmp_path) if cell.source.startswith("if bl.check")]
-    assert float(re.search(r"-\d+\.\d+", joined.outputs[0].text)[0]) >= -19  # the best route takes 15 steps
+@pytest.mark.parametrize(("lesson", "regret"), [(5, 0.08), (7, 4)])
+def test_solved_exercises_join_into_an_agent_that_learns(lesson, regret, env, capsys):
+    [joined] = [cell.source for cell in cells_of(LESSONS[lesson]) if cell.source.startswith("if bl.check")]
+    solved = {one.name: solution_of(one) for one in EXERCISES[LESSONS[lesson].stem]}
+    games = {"env": env, "windy": gym.make("blackjack_lab/WindyGridworld-v0")}
+    env.reset(seed=7_000)
+    exec(joined, {"bl": bl, "np": np, "rng": np.random.default_rng(7_001)} | games | solved)
+    value = float(re.search(r"return (-\d+\.\d+)", capsys.readouterr().out)[1])
+    assert value >= bl.solve(env if lesson == 5 else games["windy"]).value - regret
 
 
 @pytest.mark.slow
-@each([*LESSONS[:7], *LESSONS[8:], *ASSIGNMENTS])
+@each([*LESSONS, *ASSIGNMENTS])
 def test_solved_and_with_every_control_moved(path, tmp_path):
     run_solved(path, tmp_path)
 
