@@ -3,9 +3,14 @@
 from blackjack_lab.charts.convert import doubling_shortcut, to_chart
 from blackjack_lab.charts.files import read_chart, write_chart
 from blackjack_lab.charts.grading import grade
+from blackjack_lab.diagnosis.diagnose import diagnose
+from blackjack_lab.diagnosis.record import record
+from blackjack_lab.exact.from_q import from_q
 from blackjack_lab.exact.solution import Solution, evaluate, solve
 from blackjack_lab.exercises.checker import check
+from blackjack_lab.exercises.exercise import Exercise, Mistake
 from blackjack_lab.exercises.help import hint, solution
+from blackjack_lab.games.fast import fast
 from blackjack_lab.games.table_env import TableEnv
 from blackjack_lab.learners.agent import Agent, World
 from blackjack_lab.learners.declaration import learner
@@ -19,6 +24,7 @@ from blackjack_lab.training.leaderboard import leaderboard
 from blackjack_lab.training.run import Run
 from blackjack_lab.training.schedules import Decay, Harmonic
 from blackjack_lab.training.settings import Settings
+from blackjack_lab.training.simulate import simulate
 from blackjack_lab.training.sweep import sweep
 from blackjack_lab.training.train import train
 from blackjack_lab.widgets.explore import explore
@@ -30,18 +36,23 @@ from blackjack_lab.widgets.stepper import step_through
 __all__ = [
     "Agent",
     "Decay",
+    "Exercise",
     "Harmonic",
+    "Mistake",
     "Run",
     "Settings",
     "Solution",
     "TableEnv",
     "World",
     "check",
+    "diagnose",
     "double_q_learning",
     "doubling_shortcut",
     "evaluate",
     "expected_sarsa",
     "explore",
+    "fast",
+    "from_q",
     "grade",
     "hint",
     "leaderboard",
@@ -57,9 +68,11 @@ __all__ = [
     "plot_values",
     "q_learning",
     "read_chart",
+    "record",
     "sarsa",
     "sarsa_lambda",
     "show",
+    "simulate",
     "slide",
     "solution",
     "solve",
@@ -71,14 +84,3 @@ __all__ = [
     "use_style",
     "write_chart",
 ]
-
-
-def __getattr__(name: str) -> object:
-    import importlib
-
-    homes = {"from_q": "exact.from_q", "simulate": "training.simulate", "fast": "games.fast"}
-    homes |= {"record": "diagnosis.record", "diagnose": "diagnosis.diagnose"}
-    homes |= {"Exercise": "exercises.exercise", "Mistake": "exercises.exercise"}
-    if name not in homes:
-        raise AttributeError(f"module 'blackjack_lab' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"blackjack_lab.{homes[name]}"), name)

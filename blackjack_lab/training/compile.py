@@ -19,6 +19,9 @@ from blackjack_lab.training.loop import Loop, episode_loop
 from blackjack_lab.training.traps import refusal, traps
 
 LOOP_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OWN_LOOP_OPTIONS = LOOP_OPTIONS | {"no_cpython_wrapper": True}  # see _doorway
+# A student's function may make lists and arrays, so it keeps reference counting; the loop around it need not.
+OWN_OPTIONS = OWN_LOOP_OPTIONS | {"_nrt": True, "forceinline": True, "boundscheck": True}
 
 _types: dict[Any, tuple[Any, ...]] = {}
 _compiled: dict[Any, "Outcome"] = {}
@@ -63,15 +66,13 @@ def _compile_own(learner: Learner, types: tuple[Any, ...]) -> Outcome:
     parts = []
 
     def prepare(function: Any) -> Any:
-        # It may make lists and arrays, so it keeps reference counting; the loop around it need not.
-        options = LOOP_OPTIONS | {"_nrt": True, "forceinline": True, "boundscheck": True, "no_cpython_wrapper": True}
-        parts.append(numba.njit(function, **options))
+        parts.append(numba.njit(function, **OWN_OPTIONS))
         return parts[-1]
 
     try:
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):
             loop = episode_loop(copy_family(learner, recode=count_turns, prepare=prepare, own=_read_only))
-            compiled = numba.njit(loop, no_cpython_wrapper=True, **LOOP_OPTIONS)
+            compiled = numba.njit(loop, **OWN_LOOP_OPTIONS)
             compiled.compile(types)
     except Exception as error:  # numba reports what it cannot compile in many ways
         return Outcome(None, refusal(error, {member.__code__.co_filename for member in family(learner)}))

@@ -129,7 +129,7 @@ class Training:
     def _choose_loop(self) -> None:
         plan, learner = self.plan, self.plan.learner
         self._inputs: tuple[Any, ...] = self.world, self.agent, plan.stage_ends, plan.dials
-        may_compile = plan.make_world is not None and not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+        may_compile = plan.make_world is not None and not numba.config.DISABLE_JIT
         if is_ours(learner):
             if may_compile:
                 return self._use_compiled(compile_ours(learner, types_of(self._inputs)))
