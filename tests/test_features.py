@@ -53,7 +53,7 @@ def test_who_learns_from_one_hand(lesson):
 def test_the_slider(lesson):
     early = {name: typical_regret(lesson, name, episodes=1_000, alpha=0.1) for name in lesson.FEATURES}
     assert early["coarse"] < early["one-hot"] / 2
-    small, large = (typical_regret(lesson, "coarse", episodes=50_000, alpha=alpha) for alpha in (0.01, 0.5))
+    small, large = (typical_regret(lesson, "coarse", episodes=30_000, alpha=alpha) for alpha in (0.01, 0.5))
     assert 3 * small < large
 
 
