@@ -42,6 +42,8 @@ def _key_line(exercise: Exercise, known: dict[str, Exercise]) -> str:
     if exercise.judge:
         return ""
     right, *wrong = fresh_key(exercise, solution)
+    if all(one is None for one in right):
+        raise ValueError(f"the solution to {name} returns nothing. If it updates an argument, name that in changes=")
     for mistake, answers in zip(exercise.mistakes, wrong, strict=True):
         if same(right, answers, exercise.tolerance) or all(one == "raises TypeError" for one in answers):
             raise ValueError(f"no case shows {mistake.name!r}. Is it imitated by a function of (solution, *case)?")

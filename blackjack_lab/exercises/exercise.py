@@ -40,6 +40,8 @@ class Exercise:
     file: Path = Path()  # filled in when the file is read
 
     def __post_init__(self) -> None:
+        if not self.name.isidentifier() or not self.signature.endswith(")"):
+            raise ValueError(f'a signature looks like "name(first, second)", not {self.signature!r}')
         arguments.number(f"points of {self.name}", self.points, 0, 1000)
         if bool(self.judge) == bool(self.cases or self.draw):
             raise ValueError(f"{self.name} needs cases (or draw), or else a judge")
@@ -56,10 +58,6 @@ class Exercise:
     def notebook(self) -> str:
         """The lesson or assignment that it belongs to, such as "05_mc_control"."""
         return self.file.stem
-
-    @property
-    def lesson(self) -> int:
-        return int(self.notebook[:2])
 
     @property
     def parameters(self) -> list[str]:

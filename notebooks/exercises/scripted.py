@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from gymnasium.error import ResetNeeded
 
@@ -79,15 +80,20 @@ class ScriptedAgent:
     """A real agent, except that it plays the given action in each state without drawing a number."""
 
     def __init__(self, q, visits, actions, gamma):
-        P = {state: {action: [(1.0, 0, 0.0, True)] for action in (0, 1)} for state in range(len(q))}
-        self.real = start(q_learning, TableEnv(P), seed=0, alpha=None, gamma=gamma, max_steps=10).agent
-        self.real.q[:], self.real.visits[:], self.plays = q, visits, actions
+        self.first_tables, self.plays, self.gamma = (q, visits), actions, gamma
+
+    @cached_property
+    def real(self):  # made only when needed, since every check reads every lesson's file
+        P = {state: {action: [(1.0, 0, 0.0, True)] for action in (0, 1)} for state in range(len(self.plays))}
+        agent = start(q_learning, TableEnv(P), seed=0, alpha=None, gamma=self.gamma, max_steps=10).agent
+        agent.q[:], agent.visits[:] = self.first_tables
+        return agent
 
     def act(self, state):
         return self.plays[state]
 
     def __getattr__(self, name):
-        if name.startswith("_"):  # copy asks for such names before there is a real agent
+        if name.startswith("_"):  # copy and NumPy ask for such names, and would take it for a tuple
             raise AttributeError(name)
         return getattr(self.real, name)
 
