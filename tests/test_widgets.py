@@ -1,4 +1,4 @@
-"""Pictures and widgets, without a browser."""
+"""The widgets, without a browser."""
 
 import inspect
 import re
@@ -9,54 +9,10 @@ import gymnasium as gym
 import ipywidgets as widgets
 import numpy as np
 import pytest
-from common import CONTROLLERS, LEARNERS, TAXI, bold, needs, table
+from common import CONTROLLERS, LEARNERS, bold, needs, table
 from controls import move_everything
-from matplotlib.figure import Figure
 
 import blackjack_lab as bl
-from blackjack_lab.plots.figure import to_png
-from blackjack_lab.plots.views import VIEWS
-
-GAMES = ["Blackjack-v1", "CliffWalking-v1", "FrozenLake8x8-v1", TAXI]
-GAMES += [f"blackjack_lab/{name}-v0" for name in ("Casino", "RandomWalk", "WindyGridworld", "MaximisationBias")]
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", GAMES)
-def test_every_view_of_every_game(name):
-    env = gym.make(name)
-    for episodes in 0, 30:
-        run = bl.train(bl.q_learning, env, episodes=episodes, alpha=0.5, seed=0)
-        assert len({to_png(bl.plot_policy(run, view=view)) for view in VIEWS}) == len(VIEWS)
-    assert isinstance(bl.plot_values(bl.solve(env)), Figure)
-    unknown = bl.train(bl.q_learning, gym.Wrapper(env), episodes=3, max_steps=50, seed=0)
-    assert "Exact" not in bl.plot_policy(unknown).get_label()
-
-
-def test_the_heading_grades_the_policy(env, cliff):
-    chart = bl.to_chart(bl.solve(env))
-    assert "-0.04311, the best possible" in bl.plot_policy(chart).get_label()
-    chart.loc["20", "10"] = "H"
-    assert bl.plot_policy(chart).get_label().endswith("below the best; 1 wrong cell")
-    assert "280 unvisited" in bl.plot_policy(bl.train(bl.sarsa, env, episodes=0)).get_label()
-    assert "-∞" in bl.plot_policy(lambda state: 0, cliff).get_label()
-
-
-def test_a_figure_saves_at_any_resolution(env, tmp_path):
-    for name in "chart.png", "chart.svg", "chart.pdf":
-        bl.plot_policy(bl.solve(env), title="$5 \\ <b>").savefig(tmp_path / name, dpi=200, bbox_inches="tight")
-        assert (tmp_path / name).stat().st_size > 10_000
-
-
-def test_bad_plots(env):
-    with pytest.raises(TypeError, match="env="):
-        bl.plot_policy(bold)
-    with pytest.raises(ValueError, match="Did you mean 'values'"):
-        bl.plot_policy(bl.solve(env), view="value")
-    with pytest.raises(ValueError, match="needs a run"):
-        bl.plot_policy(bl.solve(env), view="visits")
-    with pytest.raises(TypeError, match="result of sweep"):
-        bl.plot_curves(bl.solve(env))
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

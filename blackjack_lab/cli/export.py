@@ -33,7 +33,7 @@ def export(source: Path, folder: Path, live: bool = False) -> str:
     if not notebooks:
         raise ValueError(f"there are no notebooks in {source}")
     site = Site(paths, live)
-    pages = [
+    pages: list[dict[str, Any]] = [
         {"name": site.names[path.resolve()], "title": _title(notebook, path), "deck": path.parent == source}
         for path, notebook in notebooks.items()
     ]

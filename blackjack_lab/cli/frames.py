@@ -4,6 +4,8 @@ import base64
 import io
 import itertools
 import math
+import time
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
@@ -18,7 +20,7 @@ from blackjack_lab.widgets.stepper import Stepper
 FRAMES = "application/vnd.blackjack-lab.frames+json"
 WHOLE_GRID = 260  # a widget with no more combinations than this is recorded whole
 BUDGET = 130  # frames for a larger one
-LONGEST = 30  # seconds of computing for one frame
+QUICK, LONGEST, LONGEST_ASKED_FOR = 0.25, 4, 60  # seconds of computing for one frame
 HANDS, SEEDS = 6, 4
 EPSILONS = 0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1
 
@@ -49,34 +51,60 @@ def record_hands(stepper: Stepper) -> dict[str, Any]:
 
 
 def record(panel: Live, wanted: list[dict[str, Any]]) -> dict[str, Any]:
-    values = panel.values()
-    stops = {
-        name: _stops(control, values[name], [grid.get(name) for grid in wanted])
-        for name, control in panel.controls.items()
-    }
-    start = tuple(list(stops[name].values()).index(values[name]) for name in stops)
-    sliders = [name in panel.boxes for name in stops]
-    frames, notes = {}, []
-    # Views of one run follow each other, so that it is trained once.
-    trained = [i for i, name in enumerate(stops) if name != "view"]
-    for state in sorted(choose(stops, start, sliders, wanted), key=lambda state: [state[i] for i in trained]):
-        labels = {name: list(stops[name])[i] for name, i in zip(stops, state, strict=True)}
-        try:
-            panel.move({name: stops[name][label] for name, label in labels.items()})
-            if not panel.wait(LONGEST):
-                raise TimeoutError(f"it takes over {LONGEST} seconds")
-            _ = panel.result  # raises the error of a move that failed
-            frames[",".join(map(str, state))] = base64.b64encode(to_webp(panel.image.value)).decode()
-        except Exception as error:
-            if state == start:
-                raise
-            notes.append(f"no frame for {labels}: {error}")
+    """Every combination of stops, or else what the lesson asks for, each control alone, and some pairs."""
+    values, names = panel.values(), list(panel.controls)
+    stops = {name: _stops(panel.controls[name], values[name], [grid.get(name) for grid in wanted]) for name in names}
+    start = tuple(list(stops[name].values()).index(values[name]) for name in names)
+    sizes = [len(stops[name]) for name in names]
+    frames: dict[State, str] = {}
+    seconds: dict[State, float] = {}
+    notes = []
+
+    def take(states: Iterable[State], limit: float) -> None:
+        # Views of one run follow each other, so that it is trained once.
+        trained = [i for i, name in enumerate(names) if name != "view"]
+        for state in sorted(set(states) - set(seconds), key=lambda state: [state[i] for i in trained]):
+            labels = {name: list(stops[name])[i] for name, i in zip(names, state, strict=True)}
+            began = time.process_time()
+            try:
+                frames[state] = _frame(panel, {name: stops[name][label] for name, label in labels.items()}, limit)
+            except Exception as error:
+                notes.append(f"no picture for {labels}: {error}")
+            seconds[state] = time.process_time() - began
+
+    def after(*moves: tuple[int, int]) -> State:
+        return tuple(dict(moves).get(control, home) for control, home in enumerate(start))
+
+    def in_between(pair: tuple[tuple[int, int], ...]) -> int:
+        return sum(names[control] in panel.boxes and 0 < stop < sizes[control] - 1 for control, stop in pair)
+
+    frames[start] = _frame(panel, values, math.inf)
+    take([state for grid in wanted for state in _states(grid, stops, start)], LONGEST_ASKED_FOR)
+    if math.prod(sizes) <= WHOLE_GRID:
+        take(itertools.product(*map(range, sizes)), LONGEST_ASKED_FOR)
+    else:
+        moves = [(control, stop) for control, size in enumerate(sizes) for stop in range(size)]
+        take(map(after, moves), LONGEST)
+        quick = [move for move in moves if seconds[after(move)] < QUICK and names[move[0]] != "play"]
+        pairs = dict.fromkeys(after(*pair) for pair in sorted(itertools.combinations(quick, 2), key=in_between))
+        take([state for state in pairs if state not in seconds][: max(BUDGET - len(frames), 0)], LONGEST)
     panel.move(values)  # later cells may use its result
     controls = [
         {"name": name, "kind": type(control).__name__, "label": control.description, "stops": list(stops[name])}
         for name, control in panel.controls.items()
     ]
-    return {"controls": controls, "start": start, "frames": frames, "notes": notes}
+    named = {",".join(map(str, state)): frame for state, frame in frames.items()}
+    return {"controls": controls, "start": start, "frames": named, "notes": notes}
+
+
+def _frame(panel: Live, values: dict[str, Any], limit: float) -> str:
+    began = time.process_time()
+    panel.move(values)
+    while not panel.wait(0.2):
+        if time.process_time() - began > limit:
+            raise TimeoutError(f"it takes over {limit} seconds")
+    _ = panel.result  # raises the error of a move that failed
+    return base64.b64encode(to_webp(panel.image.value)).decode()
 
 
 def _stops(control: widgets.Widget, value: Any, asked: list[Any]) -> dict[str, Any]:
@@ -94,30 +122,11 @@ def _stops(control: widgets.Widget, value: Any, asked: list[Any]) -> dict[str, A
     return {label_of(stop): stop for stop in stops}
 
 
-def choose(stops: Stops, start: State, sliders: list[bool], wanted: list[dict[str, Any]]) -> set[State]:
-    """Each control through all its stops, then what the lesson asks for, then pairs of moves."""
-    sizes = [len(labels) for labels in stops.values()]
-    if math.prod(sizes) <= WHOLE_GRID:
-        return set(itertools.product(*map(range, sizes)))
-
-    def after(*moves: tuple[int, int]) -> State:
-        return tuple(dict(moves).get(control, home) for control, home in enumerate(start))
-
-    def in_between(pair: tuple[tuple[int, int], ...]) -> int:
-        return sum(sliders[control] and 0 < stop < sizes[control] - 1 for control, stop in pair)
-
-    moves = [(control, stop) for control, size in enumerate(sizes) for stop in range(size)]
-    states = {after(move) for move in moves}
-    for grid in wanted:
-        if unknown := set(grid) - set(stops):
-            raise ValueError(f'the cell\'s "live" metadata names {unknown}, but its controls are {list(stops)}')
-        homes = zip(stops, start, strict=True)
-        states.update(itertools.product(*(_find(grid[n], stops[n]) if n in grid else [home] for n, home in homes)))
-    paired = [move for move in moves if list(stops)[move[0]] != "play"]  # part of a film is of no use
-    for pair in sorted(itertools.combinations(paired, 2), key=in_between):
-        if len(states) < BUDGET:
-            states.add(after(*pair))
-    return states
+def _states(grid: dict[str, Any], stops: Stops, start: State) -> Iterable[State]:
+    if unknown := set(grid) - set(stops):
+        raise ValueError(f'the cell\'s "live" metadata names {unknown}, but its controls are {list(stops)}')
+    homes = zip(stops, start, strict=True)
+    return itertools.product(*(_find(grid[name], stops[name]) if name in grid else [home] for name, home in homes))
 
 
 def _find(wanted: Any, stops: dict[str, Any]) -> list[int]:

@@ -1,20 +1,22 @@
 """Runs lessons for `export --live`, so that their real widgets can be recorded."""
 
 import copy
-import os
 import re
 import shutil
+import subprocess
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
 from tqdm import tqdm
 
-FRAMES = "application/vnd.blackjack-lab.frames+json"
+from blackjack_lab.cli.frames import FRAMES
+from blackjack_lab.training.sweep import usable_cores
+
 WIDGET_CALL = re.compile(r"\b(explore|slide|step_through|play)\(")
 
 
@@ -24,12 +26,9 @@ def add_frames(notebooks: dict[Path, Any], source: Path) -> list[str]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         stage = Path(temporary) / "course"  # lessons write files, so they run in a copy
         shutil.copytree(source, stage, ignore=shutil.ignore_patterns(".*", "venv", "blackjack-lab-files"))
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
-        try:
-            done = pool.map(_record, [stage / path.relative_to(source) for path in chosen], chosen.values())
+        with ThreadPool(min(usable_cores(), 4)) as pool:  # unlike an executor, it lets Ctrl-C end the program
+            done = pool.imap(lambda path: _record(stage / path.relative_to(source), chosen[path]), chosen)
             return [note for notes in tqdm(done, "Recording", len(chosen), unit="lesson") for note in notes]
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def _has_widget(cell: Any) -> bool:
@@ -45,10 +44,12 @@ def _record(path: Path, notebook: Any) -> list[str]:
     for cell in cells:
         order = f"__import__('blackjack_lab.cli.frames').cli.frames.record_widgets({cell.metadata.get('live', [])!r})"
         script.cells += [new_code_cell(order), copy.deepcopy(cell)]
-    client = NotebookClient(script, store_widget_state=False, resources={"metadata": {"path": path.parent}})
+    client = NotebookClient(
+        script, timeout=1800, store_widget_state=False, resources={"metadata": {"path": path.parent}}
+    )
     try:
-        client.execute()
-    except (CellExecutionError, DeadKernelError) as error:
+        client.execute(stderr=subprocess.DEVNULL)
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise ValueError(f"{path.name} must run from top to bottom to be recorded. {error}") from None
     notes = []
     for cell, ran in zip(cells, script.cells[1::2], strict=True):

@@ -101,6 +101,6 @@ for (const widget of document.querySelectorAll(".stepper")) {
   back.onclick = () => go(hand, step - 1);
   next.onclick = () => go(hand, step + 1);
   deal.onclick = () => go((hand + 1) % hands.length, 0);
-  addEventListener("beforeprint", () => go(hand, hands[hand].length - 1));
+  addEventListener("beforeprint", () => go(hand, hands[hand].length - 1)); // paper cannot press Next
   go(0, 0);
 }

@@ -17,6 +17,7 @@ for (const table of document.querySelectorAll(".part table")) {
 
 // On paper nothing can be unfolded, so these print open. The keys of quizzes stay as they are.
 const notices = [...document.querySelectorAll("details")].filter((fold) => /^\s*What to notice/.test(fold.textContent));
+notices.forEach((fold) => fold.classList.add("notice"));
 addEventListener("beforeprint", () => {
   const folded = notices.filter((fold) => !fold.open);
   folded.forEach((fold) => (fold.open = true));
