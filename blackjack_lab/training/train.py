@@ -161,7 +161,7 @@ class Training:
         """Compile a student's learner, play the same episodes again with that, and switch over if they agree."""
         self._on_trial = False
         if changed := outside.changed_since(self._at_first, self._own_copy):
-            advice = "Keep that in a table of its own: see @bl.learner(tables=...)."
+            advice = "Declare tables with @bl.learner(tables=...), and draw random numbers from agent.rng."
             verdict = Outcome(None, f"it changes {changed[0]}, which lives outside the agent. {advice}")
         else:
             verdict = compile_own(self.plan.learner, self._key[0], self._key[1])
