@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import CubicSpline
 
 from blackjack_lab.diagnosis.flaws import Flaw, forwards_mc
 from blackjack_lab.diagnosis.record import Tape
@@ -15,6 +16,7 @@ from blackjack_lab.learners.monte_carlo import mc_control, mc_prediction
 from blackjack_lab.learners.one_step import expected_sarsa, sarsa
 
 HUGE = 1e30  # an entry that has blown up matches any other that has
+TICKS = 2000  # in a schedule for ε
 SAMPLE = 2_000_000  # the most values that we keep of the rows in which an agent chose
 
 
@@ -93,16 +95,17 @@ class Evidence:
         return arrays, self.tried | (self.updates(credited) > 0) | ~(np.abs(self.table) < HUGE)
 
     def _clock(self, name: str) -> np.ndarray:
-        """How far each step is along a schedule, from 0 to 1. Early times are stretched, since ε falls fast then."""
+        """How far each step is along a schedule, in ticks. Early times are stretched, since ε falls fast then."""
         time = 1 + (self.episode if name == "episode" else np.arange(self.steps))
         if name == "visit":
             time = 1 + np.roll(pd.Series(time).groupby(self.tape.states).cumcount(), -1)
-        return (time / time.max() + np.log(time) / np.log(time.max() + 1)) / 2
+        return ((time / time.max() + np.log(time) / np.log(time.max() + 1)) / 2 * (TICKS - 1)).astype(int)
 
     def epsilons(self, theory: Theory) -> np.ndarray:
         if len(theory.epsilons) < 2:
             return np.array(theory.epsilons or [0], dtype=float)
-        return np.interp(self.clock(theory.clock), np.linspace(0, 1, len(theory.epsilons)), theory.epsilons)
+        curve = CubicSpline(np.linspace(0, TICKS, len(theory.epsilons)), theory.epsilons)
+        return curve(np.arange(TICKS))[self.clock(theory.clock)]
 
     def replay(self, theory: Theory, guess: Any = None, logged: bool = False) -> Replay:
         """`guess` stands in for the next actions that the record does not show."""

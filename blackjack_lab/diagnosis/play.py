@@ -39,36 +39,35 @@ class Play:
         return float(self.lost[part].sum() / (self.lost_at_random[part].sum() or 1))
 
     def manner(self) -> str:
-        """Is the play greedy, or does it follow, oppose or ignore the table? A short record leaves that unclear."""
-        chances = self.lost_at_random.sum()
+        """In a word, how the play stands to the table. `ON_THE_PLAY` in report.py explains each."""
+        chances, lead = self.lost_at_random.sum(), self.lost_at_random - self.lost
         if not self.lost.any():
             return "greedy" if chances > ENOUGH else "unclear"
         # A fixed policy may agree with the table too. But only play that follows the table changes when it does.
-        news = _surprise(self.greedy, self.states)
-
-        def response(policy: np.ndarray) -> np.ndarray:
-            return (news * _surprise(policy[::-1], self.states[::-1])[::-1]).sum(axis=1)
-
-        seen = response(self.taken)
-        noise, lead = np.sqrt(1 + seen @ seen), self.lost_at_random - self.lost
+        news = self.greedy - _habit(self.greedy, self.states)
+        changes = (news * (self.taken - _habit(self.taken[::-1], self.states[::-1])[::-1])).sum(axis=1)
+        response = changes.sum() / np.sqrt(1 + changes @ changes)
         if lead.sum() < -SURE * np.linalg.norm(lead):  # worse than at random
-            return "opposes" if seen.sum() < -SURE * noise else "poor"
+            return "opposes" if response < -SURE else "poor"
         if self.one_track:
             return "poor"
-        if seen.sum() > SURE * noise:
+        if response > SURE:
             return "follows"
-        if lead.sum() < SURE * np.linalg.norm(lead):  # no better than at random
-            return "ignores" if chances > ENOUGH else "unclear"
-        parts = np.array_split(np.arange(len(self.at)), 20)
-        epsilons = np.concatenate([np.full((len(part), 1), self.epsilon(part)) for part in parts])
-        due = response((1 - epsilons) * self.greedy + epsilons * self.random).sum()
-        if due - abs(seen.sum()) > SURE * noise and seen.sum() > -SURE * noise:
-            return "ignores"
-        return "follows" if chances > 2 * ENOUGH or seen.sum() > max(due / 2, 2.5 * noise) else "agrees"
+        if lead.sum() > SURE * np.linalg.norm(lead) and (response < -SURE or self._table_predicts_best()):
+            return "follows"
+        return "ignores" if chances > ENOUGH else "unclear"
+
+    def _table_predicts_best(self) -> bool:
+        """Are the choices likelier if they were ε-greedy in the table, or if each state had fixed odds of its own?"""
+        parts = np.array_split(np.arange(len(self.at)), 10)
+        epsilons = np.concatenate([np.full((len(part), 1), self.epsilon(part)) for part in parts]).clip(0.01, 1)
+        by_table = (1 - epsilons) * (self.greedy > 0) + epsilons * self.random
+        by_habit = _habit(self.taken, self.states, self.random)
+        return bool(np.log(by_table[self.taken > 0] / by_habit[self.taken > 0]).sum() > 0)
 
 
-def _surprise(rows: np.ndarray, states: np.ndarray) -> np.ndarray:
-    """How each row differs from the mean of the earlier rows of its state."""
-    groups = pd.DataFrame(rows).groupby(states)
-    earlier = groups.cumcount().to_numpy()[:, None]
-    return (rows * (earlier + 1) - groups.cumsum().to_numpy()) / np.maximum(earlier, 1)
+def _habit(rows: np.ndarray, states: np.ndarray, prior: np.ndarray | None = None) -> np.ndarray:
+    """For each row, the mean of the earlier rows of its state, and of any prior. If there are none, the row itself."""
+    sums = pd.DataFrame(rows).groupby(states).cumsum().to_numpy() - rows + (0 if prior is None else prior)
+    counts = sums.sum(axis=1, keepdims=True)
+    return np.where(counts > 0.5, sums / np.maximum(counts, 0.5), rows)

@@ -39,6 +39,7 @@ class Report:
     settings: dict[str, Any]  # alpha, gamma, initial and epsilon, as found
     mistakes: list[str]  # the name of each one that explains the table
     paragraphs: list[str]
+    first_visit: bool = False  # whether Monte Carlo skips later visits, on a record that has some
 
     def __bool__(self) -> bool:
         return self.right
@@ -70,8 +71,6 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
     on_policy = meant in (mc_control, sarsa)
     if manner in ("opposes", "poor") and Flaw.FRESH_ACTION in found.flaws:
         manner = "follows"  # we know its table too roughly to say
-    if manner == "agrees":
-        manner = "unclear" if on_policy else "follows"
     if manner == "greedy":
         mistakes.append("never-explores")
     if manner == "opposes" or (on_policy and manner in ("ignores", "poor")):
@@ -92,7 +91,7 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
     if play and manner != "follows" and not (on_policy and manner == "ignores"):
         paragraphs.append(_on_the_play(play, manner, found))
     paragraphs += [_proof(evidence, found, theories), _by_hand(evidence, found, intended, spaces)]
-    return Report(right, learner, _settings(found, play), mistakes, paragraphs)
+    return Report(right, learner, _settings(found, play), mistakes, paragraphs, found.visits == "first visit")
 
 
 def unexplained(search: Search, spaces: Spaces) -> Report:
@@ -134,7 +133,10 @@ def unexplained(search: Search, spaces: Spaces) -> Report:
 
 def _settings(theory: Theory, play: Play | None) -> dict[str, Any]:
     epsilon = round(play.epsilon(), 3) if play else None
-    return {"alpha": theory.alpha, "gamma": theory.gamma, "initial": theory.initial, "epsilon": epsilon}
+    settings = {"alpha": theory.alpha, "gamma": theory.gamma, "initial": theory.initial, "epsilon": epsilon}
+    if theory.learner is expected_sarsa and len(theory.epsilons) == 1:
+        settings["target_epsilon"] = theory.epsilons[0]
+    return settings
 
 
 def _described(theory: Theory, learner: Any, play: Play | None = None) -> str:
@@ -194,9 +196,7 @@ def _proof(evidence: Evidence, found: Theory, theories: list[Theory]) -> str:
 def _by_hand(evidence: Evidence, found: Theory, intended: Theory, spaces: Spaces) -> str:
     yours = Working(evidence, found, spaces)
     if intended == found:
-        t = yours.last_update(
-            evidence.judged & (evidence.updates(evidence.tape.states) >= min(3, evidence.steps // 1000))
-        )
+        t = yours.typical_update()
         return f"One update, by hand. {yours.story(t)}\n{yours.sums(t, '')}"
     right = Working(evidence, intended, spaces)
     t = yours.first_difference(right)

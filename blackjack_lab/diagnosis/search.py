@@ -127,7 +127,7 @@ class Search:
 
         bounds = np.transpose([*ranges.values(), *[(0, 1)] * len(free)])
         start = np.clip([*(getattr(theory, name) for name in ranges), *free], *bounds)
-        stops = {"ftol": 0.01, "xtol": 1e-12, "gtol": 1e-15, "max_nfev": 25}
+        stops = {"ftol": 0.001 if len(free) > 1 else 0.01, "xtol": 1e-12, "gtol": 1e-15, "max_nfev": 25}
         result = least_squares(
             lambda x: errors(theory_at(x)), start, bounds=bounds, method="dogbox", x_scale="jac", **stops
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from blackjack_lab.diagnosis.evidence import Evidence, Theory
+from blackjack_lab.diagnosis.evidence import TICKS, Evidence, Theory
 from blackjack_lab.diagnosis.flaws import Flaw
 from blackjack_lab.diagnosis.play import Play
 from blackjack_lab.diagnosis.replay import BEST
@@ -49,7 +49,7 @@ def _averaged_or_fresh(search: Search, theory: Theory) -> Theory | None:
     """A target that averages over A′, with a changing ε, lies on a curve. One that draws A′ scatters around it."""
     evidence, play, curves = search.evidence, Play(search.evidence, theory), []
     for clock in "episode", "step", "visit":
-        knot = np.rint(evidence.clock(clock)[play.at] * (KNOTS - 1))
+        knot = np.rint(evidence.clock(clock)[play.at] / TICKS * (KNOTS - 1))
         epsilons = tuple(np.clip([play.epsilon(knot == k) for k in range(KNOTS)], 0.02, 1))
         curves.append(replace(theory, clock=clock, epsilons=epsilons))
     draws = _draws(evidence, curves[0])
@@ -84,7 +84,7 @@ def _averaged_or_fresh(search: Search, theory: Theory) -> Theory | None:
     if not usual or at_top[0] < np.median(at_top) / 4 or np.abs(evidence.outside(fresh)).max() > 0.01:
         return None
     # A changing α can scatter a table in the same way. Only entries that no draw touches can rule that out.
-    if "alpha" not in search.told and len(np.unique(evidence.table[evidence.judged][~noisy])) < 8:
+    if "alpha" not in search.told and len(np.unique(evidence.table[evidence.judged][~noisy])) < 5:
         search.suspects.append(Flaw.FRESH_ACTION)
         return None
     fresh = _enclosing(search, fresh) or theory

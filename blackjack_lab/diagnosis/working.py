@@ -19,6 +19,18 @@ class Working:
         counts = np.bincount(self.entries, self.replay.log[:, RATE] != 0, among.size)
         return int(np.flatnonzero(self.entries == np.where(among.ravel(), counts, np.inf).argmin())[-1])
 
+    def typical_update(self) -> int:
+        """An early update that shows all the parts of the rule, if there is one."""
+        old, _, new = self.replay.log.T
+        looks_ahead = (self._targets() != self.replay.paid.round(9)) & ~self.evidence.tape.terminated
+        marks = np.array([new != old, old != self.theory.initial, looks_ahead]).sum(axis=0)
+        return int(marks.argmax())
+
+    def _targets(self) -> np.ndarray:
+        old, alpha, new = self.replay.log.T
+        with np.errstate(all="ignore"):
+            return np.where(alpha == 0, self.replay.paid, old + (new - old) / alpha).round(9)
+
     def first_difference(self, other: "Working") -> int:
         ours, theirs = (working.replay.log[:, NEW] - working.replay.log[:, OLD] for working in (self, other))
         gaps = np.nan_to_num(np.abs(ours - theirs) + (self.entries != other.entries) * np.abs(ours))
@@ -37,9 +49,7 @@ class Working:
         replay, (old, alpha, new) = self.replay, self.replay.log[t]
         if alpha == 0:
             return f"  {label:7}no update"
-        with np.errstate(all="ignore"):
-            target, reward = old + (new - old) / alpha, replay.paid[t]
-        parts = ""
+        target, reward, parts = self._targets()[t], replay.paid[t], ""
         if not (self.theory.monte_carlo or replay.terminated[t] or replay.gamma == 0):
             parts = f"{_number(reward)} + {_number(replay.gamma)} × {_term((target - reward) / replay.gamma)} = "
         size = _number(abs(alpha)) if self.theory.alpha else f"1/{1 / abs(alpha):,.0f}"
