@@ -87,7 +87,7 @@ def test_the_lessons_run_on_colabs_pins(request, tmp_path):
     if not request.config.getoption("--installs"):
         pytest.skip("slow, and needs a package index: pass --installs")
     run(UV, "venv", "--seed", "--python", os.environ.get("COLAB_PYTHON", "3.13"), "env")
-    python = next(tmp_path.glob("env/*/python*"))
+    python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
     run(UV, "pip", "install", "--compile-bytecode", "--python", python, *PINS.split())
     before = set(run(UV, "pip", "freeze", "--python", python).splitlines())
 

@@ -14,11 +14,12 @@ SIGNATURE = "Written by `blackjack-lab colab`"
 BADGE = "![Open in Colab](https://colab.research.google.com/assets/colab-badge.svg)"
 FIRST_CELL = """\
 # {signature}. Run this cell first: it fetches the course, with its data and checks.
-# Colab has every library that the lessons need, and --no-deps keeps its own versions of them.
+# Colab has every library that the lessons need, and --no-deps keeps its own versions. No restart is needed.
 %pip install --quiet --no-deps "git+https://github.com/{repository}@{branch}"
 from blackjack_lab.cli import main
 
-%cd -q -0
+# Go back to where we started, in case this cell is run twice.
+%cd -0
 main(["copy", "blackjack-course", "{option}"])
 %cd -q blackjack-course/{place}"""
 
