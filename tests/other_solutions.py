@@ -223,3 +223,53 @@ def linear_step(w, x, target, alpha):
 def linear_q_update(w, x, action, reward, next_x, terminated, alpha):
     future = max(np.dot(row, next_x) for row in w) * (not terminated)
     linear_step(w[action], x, reward + future, alpha)
+
+
+def total_regret(means, pulled):
+    return len(pulled) * max(means) - np.bincount(pulled, minlength=len(means)) @ means
+
+
+def upper_bounds(q, counts, c):
+    return [value + c * (math.log(1 + sum(counts)) / n) ** 0.5 for value, n in zip(q, counts, strict=True)]
+
+
+def new_preferences(preferences, arm, reward, baseline, alpha):
+    weights = np.exp(preferences - preferences.max())
+    for other, weight in enumerate(weights):
+        preferences[other] += alpha * (reward - baseline) * ((other == arm) - weight / weights.sum())
+    return preferences
+
+
+def optimistic_player(payouts, initial, alpha):
+    values = [initial for _ in payouts[0]]
+    for t in range(len(payouts)):
+        arm = values.index(max(values))
+        values[arm] = (1 - alpha) * values[arm] + alpha * payouts[t][arm]
+    return values
+
+
+def shaped_rewards(states, rewards, terminated, potential, gamma):
+    now = np.array([potential[state] for state in states], dtype=float)
+    ahead = np.append(now[1:-1], now[-1] * (not terminated))
+    return rewards + gamma * ahead - now[:-1]
+
+
+def replay(q, model, pairs, alpha, gamma):
+    q = q.copy()
+    for pair in pairs:
+        r, s, done = model[pair]
+        q[pair] = (1 - alpha) * q[pair] + alpha * (r + gamma * max(q[s]) * (1 - done))
+    return q
+
+
+def curious_target(q, outcome, last_tried, now, kappa, gamma):
+    return outcome[0] + kappa * (now - last_tried) ** 0.5 + (not outcome[2]) * gamma * q.max(axis=1)[outcome[1]]
+
+
+def counted_value(q, steps, state, action, gamma):
+    paid, went_to, n = 0, np.zeros(len(q)), 0
+    for step in steps:
+        if step[0] == state and step[1] == action:
+            paid, n = paid + step[2], n + 1
+            went_to[step[3]] += not step[4]
+    return (paid + gamma * went_to @ q.max(axis=1)) / n
