@@ -174,6 +174,17 @@ def test_the_whole_agents_are_right_until_they_are_spoiled(lesson, name, setting
     assert mistake in report(spoiling).mistakes
 
 
+@slow
+def test_the_spoiled_monte_carlo_agent_plays_better_at_first(env):
+    def regret(edit, seed):
+        dealer = bl.fast(gym.make("Blackjack-v1"))
+        dealer.reset(seed=seed)
+        agent = functions_of(5, edit, rng=np.random.default_rng(seed + 100))["monte_carlo"]
+        return bl.from_q(agent(dealer, 20_000, epsilon=0.1), env).regret
+
+    assert np.mean([regret(("reversed(hand)", "hand"), seed) < regret(("", ""), seed) for seed in fresh(8)]) > 0.8
+
+
 def test_exploring_starts_cure_greed(env):
     assert finals(bl.mc_control, env, 5, epsilon=0, exploring_starts=True, episodes=500_000).regret.max() < 0.005
 
