@@ -7,11 +7,11 @@ import importlib
 import random
 
 import easy21_styles as styles
-import nbformat
 import numpy as np
 import pytest
 from common import NOTEBOOKS
 from gymnasium.utils.env_checker import check_env
+from lesson_cells import names_in
 
 import blackjack_lab as bl
 from blackjack_lab.exercises.catalogue import catalogue
@@ -40,13 +40,7 @@ def seeded():
 
 @pytest.fixture(scope="module")
 def assignment():
-    """The names that the assignment's own cells make."""
-    names = {}
-    for cell in nbformat.read(NOTEBOOKS / "assignments" / "A4_easy21.ipynb", as_version=4).cells:
-        for statement in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            if not isinstance(statement, ast.Expr | ast.If):
-                exec(ast.unparse(statement), names)
-    return type("Assignment", (), names)
+    return names_in(NOTEBOOKS / "assignments" / "A4_easy21.ipynb")
 
 
 RIGHT = [(name, solution(name)) for name in EXERCISES] + [
@@ -109,6 +103,8 @@ WRONG_GAMES = [
     ("int(np.sign(self.total - final))", "1 if self.total >= final else -1", "count as a win"),
     ("self.total - final", "final - self.total", "pays the lower"),
     ("int(np.sign(self.total - final))", "self.total - final", "It is +1, 0 or"),
+    ("(self, *, seed=None, options=None)", "(self)", "keep their first lines"),
+    ("gym.spaces.Discrete(2)\n", "2\n", "Keep the observation_space"),
     ("final = self.dealer", "final = self.daeler", "AttributeError"),
 ]  # fmt: skip
 

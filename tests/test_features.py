@@ -1,11 +1,9 @@
 """The claims of lesson 18, tried with its own cells on seeds that it does not show."""
 
-import ast
-
-import nbformat
 import numpy as np
 import pytest
 from common import NOTEBOOKS
+from lesson_cells import names_in
 
 import blackjack_lab as bl
 
@@ -15,13 +13,7 @@ SEEDS = range(100, 120)
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The lesson's names. Its pictures, sliders and race are left out."""
-    names = {"__name__": "lesson"}
-    for cell in nbformat.read(NOTEBOOKS / "18_features.ipynb", as_version=4).cells:
-        for statement in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            if not isinstance(statement, ast.Expr) and "bl.sweep" not in ast.unparse(statement):
-                exec(ast.unparse(statement), names)
-    return type("Lesson", (), names)
+    return names_in(NOTEBOOKS / "18_features.ipynb")
 
 
 def learned(lesson, features, seed, **settings):

@@ -19,7 +19,7 @@ def fresh_key(exercise: Exercise, solution: Function, seed: int | None = None) -
     for case in exercise.deal(seed):
         if error := answer(exercise, solution, case)[1]:
             raise ValueError(f"the solution to {exercise.name} raises {error!r} on {case!r}")
-    functions = [solution, *(partial(mistake.imitate, solution) for mistake in exercise.mistakes)]
+    functions: list[Function] = [solution, *(partial(mistake.imitate, solution) for mistake in exercise.mistakes)]
     return [[answer(exercise, function, case)[0] for case in exercise.deal(seed)] for function in functions]
 
 

@@ -4,11 +4,13 @@ Each rule that might be off is a rival explanation of the counts. An environment
 times as likely as the true rules do. For a right one, that has a chance below e^-25 for each rival, whenever we stop.
 """
 
+import inspect
 import math
 import numbers
 from functools import cache, partial
 from typing import NamedTuple
 
+import gymnasium as gym
 import numpy as np
 
 from blackjack_lab import Mistake
@@ -166,7 +168,7 @@ def _rivals():
 
 def judge_environment(Easy21, chance):
     env = Easy21()
-    _check_spaces(env)
+    _check_form(env)
     counts = [np.zeros(odds.shape) for odds, _ in _rivals()]
     seed = chance.randrange(2**31)
     for batch in range(1, MOST_BATCHES + 1):
@@ -213,10 +215,16 @@ def _worst_gap(part, counts, odds):
     return f"{event} in {found}. By the rules it is {odds[row, column]:.1%}."
 
 
-def _check_spaces(env):
+def _check_form(env):
     advice = "Keep the observation_space and action_space that the assignment gives."
-    assert hasattr(env, "observation_space") and hasattr(env, "action_space"), advice
-    assert (21, 10) in env.observation_space and HIT in env.action_space, f"{advice} An observation is (sum, dealer)."
+    observations = getattr(env, "observation_space", None)
+    assert isinstance(observations, gym.Space) and (21, 10) in observations, f"{advice} A state is (sum, dealer)."
+    assert getattr(env, "action_space", None) == gym.spaces.Discrete(2), advice
+    try:
+        inspect.signature(env.reset).bind(seed=0)
+        inspect.signature(env.step).bind(HIT)
+    except (AttributeError, TypeError):
+        raise AssertionError("Gymnasium calls reset(seed=...) and step(action), so keep their first lines.") from None
 
 
 def _play(env, seed, stick_from, deals, hits, sticks):
