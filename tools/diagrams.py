@@ -299,6 +299,21 @@ def dyna(ax: Axes) -> None:
     label(ax, 380, -78, "remembering what happened", TARGET)
 
 
+@diagram(-72, 72)
+def expected_update(ax: Axes) -> None:
+    """A state and action branch into every next state that has been seen. From each, the best action is backed up."""
+    action(ax, (60, 0), LEARNS)
+    label(ax, 60, -27, "$s, a$", LEARNS)
+    for point in fan(ax, (60, 0), [36, -36], state, reach=120):
+        fan(ax, point, [20, -20], action, TARGET)
+        best_of(ax, point, 13)
+    label(ax, 142, 0, "counts")
+    label(ax, 180, 61, "$s'$")
+    label(ax, 400, 26, "$Q(s, a)$", LEARNS, "left")
+    label(ax, 400, 0, "becomes the average, by the counts, of", align="left")
+    label(ax, 400, -26, r"$r + \gamma\, \mathrm{max}_{a'}\, Q(s', a')$", TARGET, "left")
+
+
 @diagram(-48, 62)
 def semi_gradient_sarsa(ax: Axes) -> None:
     """SARSA's one step, but the update moves shared weights, each in proportion to its feature."""
