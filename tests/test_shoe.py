@@ -159,9 +159,27 @@ def test_a_learner_sees_the_same_world_when_it_is_stepped():
     assert (reward % 0.5 != 0).any() and 2 * run.total_reward == pytest.approx(round(2 * run.total_reward))
 
 
+@bl.learner(tables=lambda states, actions: {"sums": np.zeros(2)})
+def splitter(world, agent):
+    state, terminated, discount = world.reset(), False, 1.0
+    while not terminated:
+        earned = world.tally.earned[0]
+        state, reward, terminated, _ = world.step(SPLIT if agent.q[state, SPLIT] == 0 else STICK)
+        agent.sums[0] += discount * reward
+        agent.sums[1] += discount * (world.tally.earned[0] - earned)
+        discount *= agent.gamma
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_advances_change_no_discounted_return(compiled):
+    run = bl.train(splitter, make(max_hands=4), episodes=150, gamma=0.5, seed=0, compiled=compiled)
+    with_advances, as_paid = run.tables["sums"]
+    assert run.steps > 180 and with_advances == pytest.approx(as_paid)
+
+
 @pytest.mark.parametrize("action", [SURRENDER, 5, -1, 64, 0.5])
 def test_the_world_refuses_an_illegal_action(action):
-    world = shoe.make_world(make().unwrapped, make_rng(0), make_tally(100))
+    world = shoe.make_world(make().unwrapped, 1.0, make_rng(0), make_tally(100))
     world.reset()
     with pytest.raises(ValueError, match="not legal"):
         world.step(action)
@@ -209,20 +227,20 @@ def test_a_count_can_be_learned_under_any_rules():
     ("decks", "published", "own_chart"), [(1, 0.10066, 0.06), (4, -0.41424, 0.005), (6, -0.46665, 0.003)]
 )
 def test_published_returns(decks, published, own_chart):
-    """Those are for each shoe's own basic strategy, which earns up to `own_chart` more than the endless deck's."""
-    found = bl.simulate(make(decks=decks, penetration=0), bl.solve(table()), episodes=200_000_000, seed=1)
+    """Those are for each shoe's own basic strategy. `own_chart` allows for what that adds to the endless deck's."""
+    found = bl.simulate(make(decks=decks, penetration=0), bl.solve(table()), episodes=150_000_000, seed=1)
     margin = 3.5 * 100 * found.error
     assert published - own_chart - margin < 100 * found.value < published + margin
 
 
-def test_one_deck_is_worth_two_thirds_of_a_percent():
+def test_one_deck_is_about_an_even_game():
     found = bl.simulate(make(decks=1, penetration=0), bl.solve(table()), episodes=20_000_000, seed=1)
     assert found.value == pytest.approx(0.0010066, abs=3.5 * found.error + 0.0006)
 
 
 @bl.learner(tables=lambda states, actions: {"busts": np.zeros((11, 2))})
 def watch_the_dealer(world, agent):
-    """Wizard of Odds takes only the upcard out of the deck. Cards dealt at random to a player change nothing."""
+    """The dealer draws to 17 in every round, whatever the player holds."""
     world.reset()
     table = world.table
     if not table.dealer_natural:

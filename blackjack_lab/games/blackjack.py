@@ -1,39 +1,13 @@
-"""Gymnasium's Blackjack-v1: whether its rules are still Gymnasium's own, and its model."""
+"""Gymnasium's Blackjack-v1, as a model."""
 
 from collections.abc import Iterator
 from functools import cache
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from gymnasium.envs.toy_text import blackjack
 
 from blackjack_lab.games import cards
 from blackjack_lab.model.mdp import Model
-
-DECK = [*range(1, 10), 10, 10, 10, 10]
-_FUNCTIONS = "cmp draw_card draw_hand usable_ace sum_hand is_bust score is_natural _hand_sum_and_usable_ace"
-_METHODS = "BlackjackEnv.reset", "BlackjackEnv.step", "BlackjackEnv._get_obs"
-_NAMES = [name for name in _FUNCTIONS.split() if hasattr(blackjack, name)] + list(_METHODS)
-_rules = attrgetter(*_NAMES)
-
-
-def _if_stock(rule: Any, name: str) -> Any:
-    """A rule may have been patched before we were imported. Its code tells where it was written."""
-    code = getattr(rule, "__code__", None)
-    return rule if code and (code.co_filename, code.co_qualname) == (blackjack.__file__, name) else None
-
-
-_STOCK = tuple(map(_if_stock, _rules(blackjack), _NAMES))
-
-
-def rules_are_stock(layers: list[Any]) -> bool:
-    """Whether nobody has changed the deck, a rule, or a method of these wrappers and their game."""
-    for layer in layers:
-        own = layer.__dict__
-        if "step" in own or "reset" in own or "_get_obs" in own:
-            return False
-    return _rules(blackjack) == _STOCK and blackjack.deck == DECK
 
 
 class Hand(NamedTuple):

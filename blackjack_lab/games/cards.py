@@ -68,7 +68,7 @@ def showdown(deck: Deck, total: int, hit_soft_17: bool, peeked: bool) -> np.ndar
 @lru_cache(maxsize=256)
 def draws(deck: Deck, total: int, soft: bool) -> tuple[list[tuple[int, bool, float]], float]:
     """Take a card. Returns each total that can result, with its softness and chance; and the chance of a bust."""
-    results = [(*add_card(total, soft, card), deck[card - 1]) for card in CARDS]
+    results: list[Any] = [(*add_card(total, soft, card), deck[card - 1]) for card in CARDS]
     return [result for result in results if result[0] <= 21], sum(p for after, _, p in results if after > 21)
 
 

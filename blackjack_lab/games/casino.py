@@ -64,7 +64,7 @@ class CasinoEnv(gym.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self.over:
             raise gym.error.ResetNeeded("The round is over. Call reset() to deal the next one.")
-        if not isinstance(action, numbers.Integral | np.ndarray) or np.ndim(action) or action not in self._legal:
+        if np.ndim(action) or not isinstance(action, numbers.Integral | np.ndarray) or action not in self._legal:
             allowed = ", ".join(f"{choice} ({ACTION_NAMES[choice]})" for choice in self._legal)
             raise ValueError(f"action {action!r} is not legal for this hand; choose from {allowed}")
         seat = self.playing

@@ -28,12 +28,12 @@ class Table(Structure):
     _fields_ = (
         ("held", c_uint8 * 24 * 5),  # [seat]: its cards
         ("n_held", c_uint32 * 5),
-        ("total", c_uint32 * 5),
+        ("total", c_int64 * 5),
         ("soft", c_uint8 * 5),
         ("bet", c_uint32 * 4),
-        ("splits", c_uint32),
+        ("splits", c_int64),
         ("playing", c_uint32),  # the seat whose turn it is
-        ("stage", c_uint32),
+        ("stage", c_int64),
         ("in_play", c_bool),  # whether a round has been dealt, and is not over
         ("dealer_natural", c_bool),
         ("size", c_uint32),  # of the shoe; 0 if cards are drawn with replacement
@@ -139,10 +139,9 @@ def settle(table: Table, rules: Rules, rng: Generator, seat: int) -> float:
 @jitable
 def hand_of(table: Table, rules: Rules) -> Hand:
     """The hand in play, as the player sees it."""
-    seat, splits = np.int64(table.playing), np.int64(table.splits)
+    seat, splits = table.playing, table.splits
     card = table.held[seat][0] if seat < splits else 0
-    total, stage = np.int64(table.total[seat]), np.int64(table.stage)
-    return rules.as_seen(Hand(total, table.soft[seat], stage, splits, splits - seat, card))
+    return rules.as_seen(Hand(table.total[seat], table.soft[seat], table.stage, splits, splits - seat, card))
 
 
 @jitable

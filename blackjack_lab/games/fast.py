@@ -1,17 +1,20 @@
 """`fast`: Gymnasium's Blackjack, less the time that it spends drawing cards one by one."""
 
+from operator import attrgetter
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.toy_text import BlackjackEnv
+from gymnasium.envs.toy_text import BlackjackEnv, blackjack
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 from blackjack_lab import arguments
-from blackjack_lab.games.blackjack import DECK, rules_are_stock
+from blackjack_lab.games.patches import DECK, layers_of, patched_function
 
 CHECKERS = OrderEnforcing, PassiveEnvChecker  # these only watch how a game is called
 PLAIN_NUMBERS = {int, np.int64, bool}
+RULES = [name for name, value in vars(blackjack).items() if callable(value)]
+rules_now = attrgetter(*RULES, "BlackjackEnv.reset", "BlackjackEnv.step", "BlackjackEnv._get_obs")
 
 
 def fast(env: gym.Env) -> gym.Env:
@@ -37,6 +40,7 @@ class Fast(gym.Wrapper, gym.utils.RecordConstructorArgs):
         super().__init__(env)
         self.action_space = QuickActions(2, seed=env.action_space.np_random)
         self._layers = layers_of(env)
+        self._stock = None if patched_function(self._layers) else rules_now(blackjack)
         self._game: Any = env.unwrapped
         self._words: list[int] = []  # random numbers, fetched in bulk and used from the end
         self._source = None  # the generator that they came from
@@ -45,7 +49,7 @@ class Fast(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         game, words = self._game, self._words
         same_source = seed is None and self._source is not None and game._np_random is self._source
-        self._quick = same_source and game.render_mode is None and rules_are_stock(self._layers)
+        self._quick = same_source and game.render_mode is None and self._is_unchanged()
         if not self._quick:
             first = self.env.reset(seed=seed, options=options)
             self._words, self._source = [], game.np_random
@@ -81,6 +85,14 @@ class Fast(gym.Wrapper, gym.utils.RecordConstructorArgs):
                 reward = 1.5
         return (total, dealer[0], soft), reward, True, False, {}
 
+    def _is_unchanged(self) -> bool:
+        """Whether nobody has swapped the deck, a rule or a method. This is asked at every hand, so it must be quick."""
+        for layer in self._layers:
+            own = layer.__dict__
+            if "step" in own or "reset" in own or "_get_obs" in own:
+                return False
+        return rules_now(blackjack) == self._stock and blackjack.deck == DECK
+
 
 class QuickActions(gym.spaces.Discrete):
     """An action space that draws its samples in bulk."""
@@ -102,8 +114,3 @@ class QuickActions(gym.spaces.Discrete):
 def _count(hand: list[int]) -> tuple[int, int]:
     total = sum(hand)
     return (total + 10, 1) if total <= 11 and 1 in hand else (total, 0)
-
-
-def layers_of(env: Any) -> list[Any]:
-    """An environment's wrappers, outermost first, and then the game."""
-    return [env, *layers_of(env.env)] if isinstance(env, gym.Wrapper) else [env]

@@ -4,6 +4,15 @@ import inspect
 import sys
 from typing import Any
 
+import gymnasium as gym
+
+DECK = [*range(1, 10), 10, 10, 10, 10]  # as Gymnasium's Blackjack comes
+
+
+def layers_of(env: Any) -> list[Any]:
+    """An environment's wrappers, outermost first, and then the game."""
+    return [env, *layers_of(env.env)] if isinstance(env, gym.Wrapper) else [env]
+
 
 def patched_function(layers: list[Any]) -> str:
     """The name of a replaced function in a game or its wrappers, their classes, or Gymnasium's module for the game.

@@ -45,7 +45,7 @@ class ShoeEnv(CasinoEnv):
             counts = gym.spaces.Discrete(self.n_counts, start=-MAX_COUNT)
             self.observation_space = gym.spaces.Tuple([*self.observation_space, counts])
         self.sparse_space = self.observation_space  # see Spaces.of
-        self.table, self._worth = self.new_table(), _worth(self.rules)
+        self.table = self.new_table()
 
     def new_table(self) -> Table:
         cards = np.repeat(CARDS, np.multiply(ONE_DECK, self.decks)).tolist()
@@ -60,6 +60,10 @@ class ShoeEnv(CasinoEnv):
     def in_shoe(self, card: int) -> int:
         return dealing.in_shoe(self.table, card)
 
+    def advance(self, gamma: float) -> float:
+        """The last step's advance, such that a round's advances add up to 0 under this discount."""
+        return self._advance - (1 - gamma) * self.table.advanced
+
     def describe_count(self) -> str:
         running, decks = dealing.running_count(self.table), max(dealing.unseen(self.table), 1) / 52
         return f"Running count {running:+g}, with {decks:.1f} decks unseen: true count {running / decks:+.1f}."
@@ -71,7 +75,7 @@ class ShoeEnv(CasinoEnv):
         info["seen"][table.held[DEALER][1] - 1] -= table.in_play  # the hidden card
         info["in_shoe"] = np.array([self.in_shoe(card) for card in CARDS])
         info["shuffled"] = table.discards == 0
-        info["advance"] = float(advance(table, self._worth))
+        info["advance"] = self._advance = float(advance(table, _worth(self.rules)))
         return (*observation, dealing.true_count(table)) if self.tags else observation, info
 
 
@@ -108,6 +112,7 @@ class ShoeWorld(NamedTuple):
     n_counts: int
     hands: np.ndarray  # for each hand and upcard: its row at the endless casino, and a bit for each legal action
     worth: np.ndarray
+    gamma: float
 
     def reset(self) -> int:
         """Begin a round, and return its first state."""
@@ -122,11 +127,11 @@ class ShoeWorld(NamedTuple):
         if not 0 <= action <= SURRENDER or action != int(action) or not table.allowed >> int(action) & 1:
             raise ValueError(ILLEGAL)
         reward = dealing.play(table, self.rules, self.rng, int(action))
-        if table.splits:
-            reward += advance(table, self.worth)
         terminated = not table.in_play
-        row = table.row if terminated else self.look()
-        return row, reward, terminated, self.tally.end_step(reward, terminated)
+        truncated = self.tally.end_step(reward, terminated)
+        if table.splits:
+            reward += advance(table, self.worth) - (1 - self.gamma) * table.advanced
+        return table.row if terminated else self.look(), reward, terminated, truncated
 
     def look(self) -> int:
         """Find the row of the hand in play, and note what is legal there."""
@@ -146,8 +151,9 @@ class ShoeWorld(NamedTuple):
 jit_methods(ShoeWorld)
 
 
-def make_world(game: ShoeEnv, rng: np.random.Generator, tally: Tally) -> ShoeWorld:
-    return ShoeWorld(rng, tally, game.new_table(), game.rules, game.n_counts, _hands(game.rules), _worth(game.rules))
+def make_world(game: ShoeEnv, gamma: float, rng: np.random.Generator, tally: Tally) -> ShoeWorld:
+    rules = game.rules
+    return ShoeWorld(rng, tally, game.new_table(), rules, game.n_counts, _hands(rules), _worth(rules), gamma)
 
 
 @lru_cache(maxsize=2)

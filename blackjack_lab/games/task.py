@@ -12,11 +12,11 @@ from gymnasium.envs import toy_text
 
 from blackjack_lab import arguments
 from blackjack_lab.games import table_env, textbook
-from blackjack_lab.games.blackjack import DECK, blackjack_model
+from blackjack_lab.games.blackjack import blackjack_model
 from blackjack_lab.games.casino import CasinoEnv
 from blackjack_lab.games.casino_model import casino_model
-from blackjack_lab.games.fast import Fast, layers_of
-from blackjack_lab.games.patches import patched_function
+from blackjack_lab.games.fast import Fast
+from blackjack_lab.games.patches import DECK, layers_of, patched_function
 from blackjack_lab.games.rules import Rules
 from blackjack_lab.games.shoe import NO_MODEL, ShoeEnv
 from blackjack_lab.model.mdp import Model

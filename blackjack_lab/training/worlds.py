@@ -12,7 +12,7 @@ from gymnasium.envs.toy_text import TaxiEnv
 from gymnasium.wrappers import RecordEpisodeStatistics
 
 from blackjack_lab.games.fast import fast
-from blackjack_lab.games.shoe import make_world
+from blackjack_lab.games.shoe import ShoeEnv, make_world
 from blackjack_lab.games.task import OLD_GYM, Task
 from blackjack_lab.learners.agent import Agent, World
 from blackjack_lab.model.mdp import Model
@@ -33,7 +33,7 @@ def world_maker(task: Task, settings: Settings) -> WorldMaker | None:
         env = env.env
     if not settings.exploring_starts and settings.start is None:
         if task.shoe and why_real == task.why_unknown:  # it has no model, but we can deal it
-            return partial(make_world, task.shoe)
+            return partial(make_world, task.shoe, settings.gamma)
         return None if why_real else partial(make_sampler, task.model)
     if settings.exploring_starts and settings.start is not None:
         raise ValueError("give exploring_starts or start, not both")
@@ -71,7 +71,7 @@ class SteppedWorld:
         self.task, self.agent, self._state = task, agent, 0
         self.tally = tally._replace(counts=tally.counts.tolist(), earned=[0.0])  # Python reads lists faster
         self._seed: int | None = int(agent.rng.integers(2**63))
-        self._env, self._is_cards = fast(task.env), task.is_cards
+        self._env, self._game, self._is_cards = fast(task.env), task.env.unwrapped, task.is_cards
         self._actions = list(np.arange(task.spaces.n_actions) + task.spaces.first_action)
         self._rows: dict[Any, int] = {}
         self._legal: dict[int, list[int]] = {}
@@ -96,7 +96,7 @@ class SteppedWorld:
         if len(outcome) != 5:
             raise TypeError(OLD_GYM)
         observation, paid, terminated, truncated, info = outcome
-        reward = float(paid) + (info["advance"] if self.task.n_counts else 0)  # see games.shoe.advance
+        reward = float(paid)
         if not math.isfinite(reward):
             raise ValueError(f"env gave a reward of {reward}")
         if not terminated:
@@ -104,6 +104,8 @@ class SteppedWorld:
         elif not self._is_cards:  # a finished hand shows the state that it was left in
             self._state = self.task.final_row(observation, self._state)
         cut = self.tally.end_step(reward, terminated or truncated)
+        if isinstance(self._game, ShoeEnv):
+            reward += self._game.advance(self.agent.gamma)
         return self._state, reward, bool(terminated), bool(not terminated and (truncated or cut))
 
     def in_shoe(self, card: int) -> int:
