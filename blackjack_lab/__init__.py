@@ -28,8 +28,8 @@ from blackjack_lab.training.simulate import simulate
 from blackjack_lab.training.sweep import sweep
 from blackjack_lab.training.train import train
 from blackjack_lab.widgets.explore import explore
-from blackjack_lab.widgets.live import slide
 from blackjack_lab.widgets.play import play
+from blackjack_lab.widgets.slide import slide
 from blackjack_lab.widgets.source import show
 from blackjack_lab.widgets.stepper import step_through
 

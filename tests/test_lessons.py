@@ -31,7 +31,7 @@ MOVE_EVERYTHING = f"""
 import sys
 sys.path.append({str(ROOT / "tests")!r})
 from controls import move_everything
-from blackjack_lab.widgets.live import Panel
+from blackjack_lab.widgets.panel import Panel
 
 for panel in [shown for shown in Out.values() if isinstance(shown, Panel)]:
     assert move_everything(panel, ["epsilon"] if "optimist" in globals() else [])  # it ignores ε on purpose

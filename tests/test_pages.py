@@ -144,11 +144,14 @@ def test_every_page_of_the_course_fits_and_can_be_read(tmp_path):
             faults += [(lesson.name, number, scale) for number, (inside, scale) in sizes if not inside or scale < 0.7]
     with open_page(phone=True) as phone:
         for path in sorted(tmp_path.glob("*.html")):
-            assert visit(phone, path).evaluate(widest) <= 390, path.name
-            assert not phone.locator(".katex-error, .katex [style*='cc0000']").count(), path.name
+            if visit(phone, path).evaluate(widest) > 390:
+                faults.append((path.name, "scrolls sideways"))
+            garbled = phone.locator(".katex-error, .katex [style*='cc0000'], .katex [style*='204, 0, 0']")
+            faults += [(path.name, formula) for formula in garbled.all_text_contents()]
             links = phone.evaluate("[...document.links].map(link => link.getAttribute('href'))")
-            assert all("//" in link or (tmp_path / link.partition("#")[0]).exists() for link in links), path.name
-    assert faults == []
+            local = [link.partition("#")[0] for link in links if "//" not in link]
+            faults += [(path.name, link) for link in local if not (tmp_path / link).exists()]
+    assert not faults, "\n".join(map(str, faults))
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 
 import gymnasium as gym
 import ipywidgets as widgets
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from common import CONTROLLERS, LEARNERS, bold, needs, table
@@ -71,6 +72,14 @@ def test_a_bad_typed_number_is_refused_and_does_not_stay_on_show(env, name, type
     before = explorer.run, {"alpha": "1/N", "episodes": "1,000", "epsilon": "0.1"}[name]
     explorer.boxes[name].value = typed
     assert (explorer.run, explorer.boxes[name].value) == before and f"{name} must" in explorer.message.value
+
+
+def test_a_slide_leaves_no_pyplot_figure_to_show_under_a_later_cell():
+    plt.switch_backend("agg")
+    before = plt.get_fignums()
+    live = bl.slide(lambda width: plt.figure(figsize=(width, 1), dpi=100), width=[1, 2])
+    live.move({"width": 2})
+    assert live.result.get_figwidth() == 2 and plt.get_fignums() == before
 
 
 def test_a_slide_takes_a_typed_stop_and_refuses_others():
@@ -204,7 +213,7 @@ def test_every_sum_of_the_stepper_passes_a_calculator(env, settings):
         stepper.controls["deal"].click()
     assert aims["mc_control"] == {"the return"} and aims["sarsa"] == aims["q_learning"] == {"the return", "Q"}
     assert aims["expected_sarsa"] == {"the return", "an average"} and aims["off_policy_mc"] == {"its own rule"}
-    assert "its own rule" in aims["sarsa_lambda"]
+    assert "its own rule" in aims["sarsa_lambda"] and "an average" not in aims["sarsa_lambda"]
 
 
 def test_a_pasted_listing_is_the_same_algorithm(env, tmp_path):

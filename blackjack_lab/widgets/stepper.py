@@ -164,7 +164,8 @@ class Stepper(Panel):
         if len(played) == len(self.hand):
             return "the return" if math.isclose(earned, update.target, abs_tol=1e-9) else ""
         lead = f"{earned:g} + " if discount == 1 else f"{earned:g} + {discount:g} × "
-        targets = {entry: earned + discount * value for entry, value in update.looked_up.items()}
+        reached = self.hand[update.steps].state
+        targets = {entry: earned + discount * read for entry, read in update.looked_up.items() if entry[0] == reached}
         for entry, target in targets.items():
             if math.isclose(target, update.target, abs_tol=1e-9):
                 return lead + self._entry(entry)
