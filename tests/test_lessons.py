@@ -6,6 +6,7 @@ nbval runs them unsolved.
 import re
 import runpy
 import shutil
+from itertools import pairwise
 
 import gymnasium as gym
 import nbformat
@@ -76,6 +77,18 @@ def test_solved_exercises_join_into_an_agent_that_learns(lesson, regret, env, ca
     assert value >= bl.solve(env if lesson == 5 else games["windy"]).value - regret
 
 
+def test_lesson_05_keeps_the_chart_that_is_on_show(env, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = [cell.source for cell in cells_of(LESSONS[5]) if cell.cell_type == "code"]
+    explore, keep = (source for source in code if "explorer" in source)
+    names = {"bl": bl, "env": env}
+    exec(explore, names)
+    names["explorer"].move({"epsilon": 0.5, "seed": 2})
+    exec(keep, names)
+    shown = bl.train(bl.mc_control, env, episodes=500_000, epsilon=0.5, seed=2)
+    assert bl.read_chart("learned_hit_stick.csv").equals(bl.to_chart(shown))
+
+
 @pytest.mark.slow
 @each([*LESSONS, *ASSIGNMENTS])
 def test_solved_and_with_every_control_moved(path, tmp_path):
@@ -127,3 +140,11 @@ def test_form_of_a_lesson(path):
 def test_the_map_names_every_lesson_and_assignment():
     links = re.findall(r"\]\(([^)]+)\)", prose_of(LESSONS[0]))
     assert {NOTEBOOKS / link for link in links} == {*LESSONS[1:], *ASSIGNMENTS}
+
+
+def test_each_step_of_the_term_points_to_the_next():
+    [rows] = [cell.source for cell in cells_of(LESSONS[0]) if cell.source.startswith("| Part")]
+    term = [LESSONS[0], *(NOTEBOOKS / link for link in re.findall(r"\]\(([^)]+)\)", rows))]
+    term[-2:] = term[-1], term[-2]  # the last row's assignment comes between its lessons
+    for here, after in pairwise(term):
+        assert f"{after.name})" in cells_of(here)[-1].source, here.name
