@@ -75,6 +75,12 @@ EXERCISES = [
                 "With two aces, one can still count as 11: A, 5, A is soft 17.",
                 lambda right, cards: (sum(cards), False) if cards.count(1) > 1 else right(cards),
             ),
+            aces(
+                "The sum already holds the ace's 1, so counting it as 11 adds only 10.",
+                lambda right, cards: (
+                    (sum(cards) + 11, True) if 1 in cards and sum(cards) <= 10 else (sum(cards), False)
+                ),
+            ),
         ],
     ),
     Exercise(

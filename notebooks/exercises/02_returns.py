@@ -72,6 +72,11 @@ EXERCISES = [
                 "It is what comes later that is discounted: G = reward + γG.",
                 lambda right, rewards, gamma: [gamma * G for G in right(rewards, 1)],
             ),
+            Mistake(
+                "Only the next reward",
+                "What follows a step is the next step's whole return, not just its reward.",
+                lambda right, rewards, gamma: [right(rewards[t : t + 2], gamma)[0] for t in range(len(rewards))],
+            ),
         ],
     ),
     Exercise(

@@ -57,6 +57,7 @@ EXERCISES = [
                 "A step follows the derivative of the loss, which has no square in it.",
                 lambda right, estimate, sample, alpha: estimate - alpha * (sample - estimate) ** 2 / 2,
             ),
+            not_subtracted(lambda right, estimate, sample, alpha: estimate + right(0, sample, alpha)),
         ],
     ),
     Exercise(

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from blackjack_lab import Exercise, Mistake
 
-from .shared import first_state_only, last_reward_only, one_return, own_reward_only, summed_forwards
+from .shared import first_state_only, last_reward_only, one_return, own_reward_lost, own_reward_only, summed_forwards
 
 
 def _episodes(chance):
@@ -27,6 +27,10 @@ def _sums_so_far(right, episodes):
     return right([[*steps, (e[-1][0], sum(r for _, r in e))] for steps, e in zip(turned, episodes, strict=True)])
 
 
+def _rewards_a_step_early(right, episodes):
+    return right([[(state, reward) for (state, _), (_, reward) in pairwise([*e, (None, 0)])] for e in episodes])
+
+
 def _return_kept(right, episodes):
     totals = [0, *accumulate(sum(r for _, r in e) for e in episodes)]
     return right([[*e[:-1], (e[-1][0], e[-1][1] + kept)] for e, kept in zip(episodes, totals, strict=False)])
@@ -45,6 +49,7 @@ not_averaged = partial(Mistake, "The returns are not averaged")
 IN_BOTH = [
     first_state_only(lambda right, episodes: right([_tails([e])[0] for e in episodes])),
     summed_forwards(_sums_so_far),
+    own_reward_lost(_rewards_a_step_early),
     Mistake(
         "G is kept from the last episode",
         "Each episode's return starts from nothing. Set G = 0 inside the loop over episodes.",
@@ -121,6 +126,7 @@ EXERCISES = [
                 "Each episode overwrites those before it. Keep all of a state's returns, and take their mean.",
                 lambda right, episodes: _seen_kept(right, episodes[::-1]),
             ),
+            one_return(lambda right, episodes: right([[(s, sum(r for _, r in e))] for e in episodes for s in dict(e)])),
         ],
     ),
 ]

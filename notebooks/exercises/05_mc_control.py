@@ -1,21 +1,25 @@
 """Checks for lesson 05. In a mistake's imitation, `right` is the solution."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from blackjack_lab import Exercise, Mistake
 
 from .shared import (
+    epsilon_swapped,
     first_state_only,
     integer_array,
     last_reward_only,
+    loses_its_share,
     max_from_zero,
     not_shared,
     not_subtracted,
     numbers,
     one_return,
     others_only,
+    own_reward_lost,
     own_reward_only,
     summed_forwards,
     two_actions,
@@ -73,6 +77,10 @@ never_counted = partial(
     "counts must change too, or the steps never shrink: add 1 to counts[state, action].",
 )
 
+per_state = partial(
+    Mistake, "One count per state", "Each action's mean has its own samples, so it needs its own count."
+)
+
 EXERCISES = [
     Exercise(
         "greedy_policy(q)",
@@ -124,12 +132,10 @@ EXERCISES = [
                 "Probabilities must add up to 1.",
                 lambda right, q, e: (1 - e) * (q == q.max()) + e / len(q),
             ),
-            Mistake(
-                "The greedy action loses its share of ε",
-                "It gets 1 − ε on top of that share, so add with +=.",
+            loses_its_share(
                 lambda right, q, e: right(q, e) - (q == q.max()) * e / len(q),
             ),
-            Mistake("ε and 1 − ε are swapped", "ε is the chance of exploring.", lambda right, q, e: right(q, 1 - e)),
+            epsilon_swapped(lambda right, q, e: right(q, 1 - e)),
         ],
     ),
     Exercise(
@@ -160,9 +166,7 @@ EXERCISES = [
             wrong_sign(partial(_dividing_by, lambda counts: -counts - 2)),
             never_counted(lambda right, q, counts, hand: right(q, counts.copy(), hand)),
             never_counted(lambda right, q, counts, hand: right(q, counts - 1, hand)),
-            Mistake(
-                "One count per state",
-                "Each action's mean has its own samples, so it needs its own count.",
+            per_state(
                 _counts_whole_rows,
             ),
             summed_forwards(_sums_so_far),
@@ -177,6 +181,12 @@ EXERCISES = [
                     right, q, counts, [(s, a, hand[-1][2]) for s, a, _ in hand]
                 )
             ),
+            own_reward_lost(
+                lambda right, q, counts, hand: right(
+                    q, counts, [(s, a, r) for (s, a, _), (*_, r) in pairwise([*hand, [0]])]
+                )
+            ),
+            per_state(partial(_dividing_by, lambda counts: counts + counts[:, ::-1])),
         ],
         changes="q, counts",
     ),

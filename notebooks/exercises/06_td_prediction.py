@@ -9,6 +9,7 @@ from .shared import (
     discount,
     ending_reversed,
     ends,
+    jumps_at_the_end,
     last_step_lost,
     no_discount,
     not_subtracted,
@@ -82,9 +83,7 @@ EXERCISES = [
             wrong_sign(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, ended, -alpha, gamma)),
             no_discount(lambda right, v, r, after, ended, alpha, gamma: right(v, r, after, ended, alpha, 1)),
             zero_at_the_end(lambda right, v, r, after, ended, *rest: right(v, 0 if ended else r, after, ended, *rest)),
-            Mistake(
-                "The last step jumps to the reward",
-                "The reward is only the target. The value still moves just α of the way.",
+            jumps_at_the_end(
                 lambda right, v, r, after, ended, *rest: r if ended else right(v, r, after, ended, *rest),
             ),
             not_subtracted(lambda right, v, *rest: v + right(0, *rest)),

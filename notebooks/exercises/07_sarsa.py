@@ -14,7 +14,9 @@ from .shared import (
     discount,
     ending_reversed,
     ends,
+    jumps_at_the_end,
     last_step_lost,
+    loses_its_share,
     never_advanced,
     no_discount,
     not_subtracted,
@@ -90,6 +92,7 @@ EXERCISES = [
             change_only(lambda right, v, *rest: right(v, *rest) - v),
             ending_reversed(lambda right, v, r, q, a, ended, *rest: right(v, r, q, a, not ended, *rest)),
             target_only(lambda right, *case: right(*case[:-2], 1, case[-1])),
+            jumps_at_the_end(lambda right, v, r, q, a, ended, *rest: r if ended else right(v, r, q, a, ended, *rest)),
         ],
     ),
     Exercise(
@@ -136,6 +139,7 @@ EXERCISES = [
                 "q[legal] drops some entries, so its argmax is no longer an action's number.",
                 lambda right, q, legal, e: (1 - e) * np.eye(len(q))[q[legal].argmax()] + e * legal / legal.sum(),
             ),
+            loses_its_share(lambda right, q, legal, e: right(q, legal, e) - right(q, legal, 0) * e / legal.sum()),
         ],
     ),
     Exercise(

@@ -9,6 +9,7 @@ from .shared import (
     discount,
     ending_reversed,
     ends,
+    epsilon_swapped,
     max_from_zero,
     no_discount,
     not_shared,
@@ -80,6 +81,14 @@ EXERCISES = [
                 lambda right, r, q, ended, gamma, e: (
                     right(r, q, ended, gamma, e) + right(0, q * (len(q) - 1), ended, gamma * e, 1)
                 )
+            ),
+            epsilon_swapped(lambda right, *case: right(*case[:-1], 1 - case[-1])),
+            Mistake(
+                "Written for two actions",
+                "There may be more. Share ε among len(next_q) of them.",
+                lambda right, r, q, ended, gamma, e: (
+                    right(r, q, ended, gamma, e) + right(0, q * (len(q) / 2 - 1), ended, gamma * e, 1)
+                ),
             ),
         ],
     ),

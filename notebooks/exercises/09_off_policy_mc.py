@@ -48,6 +48,7 @@ EXERCISES = [
                 "All the choices must happen together, so their chances multiply.",
                 lambda right, pi, b: sum(pi) / sum(b),
             ),
+            Mistake("A product that starts at 0", "It then stays 0. Start it at 1.", lambda right, pi, b: 0),
         ],
     ),
     Exercise(
@@ -81,6 +82,11 @@ EXERCISES = [
                     lambda right, G, ratios: np.dot(G, ratios) / sum(ratios),
                     lambda right, G, ratios: float(np.dot(G, ratios)) / sum(ratios),
                 ]
+            ),
+            Mistake(
+                "The returns are not weighted",
+                "Multiply each by its own ratio before you add them up.",
+                lambda right, G, ratios: sum(G) / sum(ratios) if any(ratios) else 0,
             ),
         ],
     ),

@@ -73,6 +73,11 @@ EXERCISES = [
                 "A total above 21 loses the bet: it is worth −1, before the doubling.",
                 lambda right, total, stick: right(total, dict.fromkeys(range(22, 32), 0) | stick),
             ),
+            Mistake(
+                "A bust costs only one bet",
+                "The bet was doubled, so a bust loses two.",
+                lambda right, total, stick: right(total, dict.fromkeys(range(22, 32), -0.5) | stick),
+            ),
         ],
     ),
 ]

@@ -68,27 +68,32 @@ class Noted(gym.Wrapper):
 
 
 class Choices:
-    """How often an agent took the action that it rated lower, and how often it should have."""
+    """How often an agent took the action that it rated lower, and how often it should have.
+
+    A game's first choice is usually written apart from its later ones, so we count them apart.
+    """
 
     def __init__(self, epsilon, rule):
         self.epsilon, self.rule, self.visits = epsilon, rule, Counter()
-        self.count = self.worse = self.expected = 0
+        self.count, self.worse, self.expected = Counter(), Counter(), Counter()
 
-    def note(self, state, action, values):
+    def note(self, t, state, action, values):
         if abs(values[0] - values[1]) > 1e-6:
-            self.count += 1
-            self.worse += values[action] < values[1 - action]
-            self.expected += self.epsilon(self.visits[state]) / 2
+            when = "later" if t else "opening"
+            self.count[when] += 1
+            self.worse[when] += int(values[action] < values[1 - action])
+            self.expected[when] += self.epsilon(self.visits[state]) / 2
         self.visits[state] += 1
 
     def verdict(self):
-        if abs(self.worse - self.expected) < 7 * np.sqrt(self.expected):
-            return True
-        return (
-            f"The updates are right, but the exploring is not. In {self.count:,} choices it took the action that it "
-            f"rated lower {self.worse:,} times. With {self.rule}, that would be about {self.expected:,.0f}. "
-            "A random choice is between both actions."
-        )
+        for when, expected in self.expected.items():
+            if abs(self.worse[when] - expected) > 7 * np.sqrt(expected) + 7:
+                return (
+                    f"The updates are right, but the exploring is not. In {self.count[when]:,} {when} choices it took "
+                    f"the action that it rated lower {self.worse[when]:,} times. With {self.rule}, that would be about "
+                    f"{expected:,.0f}. Does it look at the state that it is in, and explore among both actions?"
+                )
+        return True
 
 
 falling = partial(Choices, lambda visits: 100 / (100 + visits), "ε = 100 / (100 + N(s))")
@@ -112,8 +117,8 @@ def _judge_monte_carlo(agent, chance):
     for visits in list, dict.fromkeys:  # every visit, or the first alone
         q, counts, choices = np.zeros((22, 11, 2)), np.zeros((22, 11, 2)), falling()
         for game in env.games:
-            for state, action, _ in game:
-                choices.note(state, action, q[state])
+            for t, (state, action, _) in enumerate(game):
+                choices.note(t, state, action, q[state])
             for pair in visits((*state, action) for state, action, _ in game):
                 counts[pair] += 1
                 q[pair] += (game[-1][2] - q[pair]) / counts[pair]
@@ -124,18 +129,18 @@ def _judge_monte_carlo(agent, chance):
 
 
 def _replay(games, x, lam, choices, alpha=None, traces="accumulating", own_steps=True, flaw=""):
-    """Sarsa(λ) with the features x[place of a pair]. With no alpha, the steps are 1/N."""
+    """SARSA(λ) with the features x[place of a pair]. With no alpha, the steps are 1/N."""
     w, z, counts = np.zeros((3, x.shape[1]))
     for game in games:
         if flaw != "Traces are kept from the last episode":
             z = 0 * z
         places = [PLACE[state, 0] for state, _, _ in game]
-        choices.note(*game[0][:2], x[places[0] : places[0] + 2] @ w)
+        choices.note(0, *game[0][:2], x[places[0] : places[0] + 2] @ w)
         for t, (_, action, reward) in enumerate(game):
             target, here = reward, x[places[t] + action]
             if t + 1 < len(game):
                 values = x[places[t + 1] : places[t + 1] + 2] @ w
-                choices.note(*game[t + 1][:2], values)
+                choices.note(t + 1, *game[t + 1][:2], values)
                 target += values.max() if flaw == "max in SARSA's target" else values[game[t + 1][1]]
             error = here @ w - target if flaw == "Sign of the gradient step" else target - here @ w
             if traces == "replacing, for both actions":
@@ -180,13 +185,13 @@ def _judge_traces(learn, chance, x, make_choices, episodes, alpha=None):
                     "Is the A′ in the target the very action that is played next?"
                 )
             )
-            return f"With λ = {lam:g} we replayed Sarsa(λ) on your own steps, and got other values. {plain}"
+            return f"With λ = {lam:g} we replayed SARSA(λ) on your own steps, and got other values. {plain}"
     found = explain(Noted(chance), episodes, 0.5, [""])  # long enough for the exploring to show
     return found.verdict() if found else f"It is right for 300 episodes, but not for {episodes:,}. Does α change?"
 
 
 def _judge_sarsa(agent, chance):
-    return _judge_traces(lambda *given: _table(agent(*given)), chance, np.eye(len(PAIRS)), falling, 6_000)
+    return _judge_traces(lambda *given: _table(agent(*given)), chance, np.eye(len(PAIRS)), falling, 20_000)
 
 
 def _features(state, action):
@@ -224,7 +229,7 @@ def _judge_features(features, _chance):
 def _judge_linear(agent, chance):
     x = np.array([_features(*pair) for pair in PAIRS])
     return _judge_traces(
-        lambda *given: _vector(agent(*given, _features), "weights"), chance, x, steady, 6_000, alpha=0.01
+        lambda *given: _vector(agent(*given, _features), "weights"), chance, x, steady, 12_000, alpha=0.01
     )
 
 
@@ -272,7 +277,7 @@ EXERCISES = [
         judge=_judge_linear,
         points=2,
         hints=[
-            "It is your Sarsa(λ), with w @ features(state, action) wherever it read Q.",
+            "It is your SARSA(λ), with w @ features(state, action) wherever it read Q.",
             "The traces are an array like w. Add features(state, action) to it, update w, and then multiply it by lam.",
         ],
     ),

@@ -108,6 +108,18 @@ target_only = partial(
     Mistake, "The target, not the new value", "One sample is noisy. Move the old value only α of the way towards it."
 )
 no_discount = partial(Mistake, "γ is left out", "What comes a step later counts γ times as much.")
+jumps_at_the_end = partial(
+    Mistake,
+    "The last step jumps to the reward",
+    "The reward is only the target. The value still moves just α of the way.",
+)
+loses_its_share = partial(
+    Mistake, "The greedy action loses its share of ε", "It gets 1 − ε on top of that share, so add with +=."
+)
+epsilon_swapped = partial(Mistake, "ε and 1 − ε are swapped", "ε is the chance of exploring.")
+own_reward_lost = partial(
+    Mistake, "Reward index off by one", "A step's return begins with its own reward. Add that to G before you use it."
+)
 never_advanced = partial(
     Mistake,
     "The state is never advanced",

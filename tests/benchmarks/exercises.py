@@ -27,7 +27,7 @@ def exercises():
         course = shutil.copytree(NOTEBOOKS, Path(folder) / "course")
         rows = {
             "`check` in A4: the features; the environment": [check("coarse_features"), check("Easy21")],
-            "`check` in A4: Sarsa(λ); Monte Carlo": [check("easy21_sarsa"), check("easy21_monte_carlo")],
+            "`check` in A4: SARSA(λ); Monte Carlo": [check("easy21_sarsa"), check("easy21_monte_carlo")],
             "`key`: one lesson; 01 to 09": [partial(make_keys, course, (start,)) for start in ("05", "0")],
             "Lesson 18, one update: blocks; four layers of single cells": [
                 draw(lesson.one_update),
