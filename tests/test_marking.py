@@ -11,9 +11,10 @@ from common import NOTEBOOKS
 from hand_ins import a_class, first_release, notebook, solved
 
 from blackjack_lab.cli import main
+from blackjack_lab.cli.course import parse_notebook
 from blackjack_lab.cli.marking import marker
-from blackjack_lab.cli.marking.hand_ins import read_hand_ins
-from blackjack_lab.cli.marking.plan import Statement
+from blackjack_lab.cli.marking.hand_ins import code_of
+from blackjack_lab.cli.marking.plan import DEFINITIONS, Statement, make_plan
 from blackjack_lab.exercises.catalogue import catalogue
 
 NAMES = "greedy_policy", "epsilon_greedy_policy", "learn_from_hand"
@@ -117,12 +118,14 @@ def test_a_lesson_is_known_without_being_named(folder):
     assert {row["result"] for key, row in rows.items() if key[0] == "bob"} == {"not started"}
 
 
-def test_the_lessons_own_training_is_skipped(folder):
-    (folder / "ann.ipynb").write_bytes(solved("05"))
-    (file,) = read_hand_ins([folder])[0].files
-    plan = marker.Marker(NOTEBOOKS, 30).plan(file, "05_mc_control")
-    used = {name for step in plan if isinstance(step, Statement) for name in step.binds}
-    assert set(NAMES) <= used and not used & {"run", "table", "greedy"}
+def test_the_lessons_own_training_is_skipped():
+    course = marker.Marker(NOTEBOOKS, 30)
+    for lesson, exercises in course.exercises.items():
+        cells = code_of(parse_notebook(solved(lesson)))
+        plan = make_plan(cells, course.cells[lesson], [exercise.name for exercise in exercises])
+        run = [step for step in plan if isinstance(step, Statement)]
+        assert {exercise.name for exercise in exercises} <= {name for step in run for name in step.binds}
+        assert not [step.source for step in run if "bl" in step.uses and not isinstance(step.node, DEFINITIONS)]
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ class Marker:
         for exercise in (one for listed in self.exercises.values() for one in listed):
             if exercise.draw and solution_of(exercise) is None:
                 raise ValueError(f"{course} has no solution to {exercise.name}, and fresh cases need one")
-        PROCESSES.set_forkserver_preload([__name__])
+        PROCESSES.set_forkserver_preload([__name__, "seaborn"])
 
     def find_lesson(self, name: str) -> str:
         wanted = Path(name).stem.zfill(2).lower()

@@ -101,15 +101,19 @@ def _statement(number: int, source: str, node: ast.stmt) -> Statement:
 
 def _needs(function: str, usable: list[Statement]) -> list[Statement]:
     """The statements that a function depends on: those that bind its names, or that might alter their values."""
-    variables = {name for one in usable for name in one.binds}
-    for one in usable:  # a function that assigns to a global binds two names, and so calls of it matter
-        if isinstance(one.node, ast.Import | ast.ImportFrom) or one.binds == {getattr(one.node, "name", None)}:
-            variables -= one.binds
+    variables = {name for one in usable if not _is_fixed(one) for name in one.binds}
     names, found = {"*", *re.findall(r"\w+", function)}, []
     while new := [one for one in usable if one not in found and names & (one.binds | one.uses & variables)]:
         found += new
         names = names.union(*(one.uses for one in new))
     return found
+
+
+def _is_fixed(one: Statement) -> bool:
+    """Whether using what it binds alters nothing: a module, a constant, or a function that assigns to no global."""
+    if isinstance(one.node, ast.Assign):
+        return all(isinstance(part, ast.Constant | ast.Tuple | ast.Load) for part in ast.walk(one.node.value))
+    return isinstance(one.node, ast.Import | ast.ImportFrom) or one.binds == {getattr(one.node, "name", None)}
 
 
 def _only_shows(node: Any) -> bool:
