@@ -172,12 +172,15 @@ def test_figure_2_6_and_that_coins_stand_in_for_normal_luck(lesson, testbed):
     assert rewards == pytest.approx([1.47, 1.44, 1.40, 1.32], abs=0.025)
 
 
+def test_the_optimists_step_size_is_near_its_best(lesson, testbed):
+    settings = {"epsilon": 0, "alpha": [0.05, 0.1, 0.2, 0.4], "initial": [0.5, 1, 2]}
+    least = lesson.history(lesson.epsilon_greedy, testbed, stops=[1_000], **settings).groupby("alpha").regret.min()
+    assert least[0.1] < 1.1 * least.min()
+
+
 def test_question_1_a_longer_game_wants_a_smaller_epsilon(lesson, small):
-    game, gaps = small
-    regret = {
-        epsilon: (bl.train(lesson.epsilon_greedy, game, epsilon=epsilon, episodes=20_000, seed=1).visits * gaps).sum()
-        for epsilon in (0, 0.01, 0.1)
-    }
+    table = lesson.history(lesson.epsilon_greedy, small, stops=[20_000], epsilon=[0, 0.01, 0.1])
+    regret = table.set_index("epsilon").regret
     assert regret[0.01] < 0.5 * regret[0.1] < 0.5 * regret[0]
 
 

@@ -107,6 +107,18 @@ def test_the_race_of_hints_is_fair_and_the_potential_wins_it(lesson):
     assert not bl.train(lesson.shaped_sarsa, lesson.true_town, episodes=500).note
 
 
+@pytest.mark.slow
+def test_a_potential_plays_like_a_hopeful_start(lesson):
+    hopeful = bl.train(bl.sarsa, lesson.true_town, episodes=0)
+    hopeful.memory["q"] += [
+        [lesson.closeness(square)] for square in hopeful.task.spaces.integers(hopeful.task.positions)
+    ]
+    for seed in fresh(10):
+        settings = {"gamma": 0.95, "alpha": 0.3, "episodes": 100, "seed": seed}
+        started = bl.train(bl.sarsa, lesson.true_town, initial=hopeful, **settings)
+        assert bl.train(lesson.shaped_sarsa, lesson.true_town, **settings).total_reward == started.total_reward
+
+
 def test_pencil_and_paper():
     def paces(bonus):
         P = {"door": {0: [(1, None, 10 + bonus, True)], 1: [(1, "away", 0, False)]}}

@@ -309,9 +309,9 @@ def expected_update(ax: Axes) -> None:
         best_of(ax, point, 13)
     label(ax, 142, 0, "counts")
     label(ax, 180, 61, "$s'$")
-    label(ax, 400, 26, "$Q(s, a)$", LEARNS, "left")
-    label(ax, 400, 0, "becomes the average, by the counts, of", align="left")
-    label(ax, 400, -26, r"$r + \gamma\, \mathrm{max}_{a'}\, Q(s', a')$", TARGET, "left")
+    label(ax, 360, 26, "$Q(s, a)$", LEARNS, "left")
+    label(ax, 360, 0, "becomes the average, by the counts, of", align="left")
+    label(ax, 360, -26, r"$r + \gamma\, \mathrm{max}_{a'}\, Q(s', a')$", TARGET, "left")
 
 
 @diagram(-48, 62)

@@ -48,7 +48,7 @@ def bandits():
             lesson.history(learner, testbed, stops=[1_000], **settings, **{dial: [2.0**power for power in powers]})
 
     yield "Figure 2.6, 26 points of 1,000 pulls", "Building the testbed", "First run", "Again", "Pulls a second"
-    for machines in 2_000, 100, 10_000:  # the first includes compiling
+    for machines in 2_000, 100, 5_000:  # the first includes compiling
         means = np.random.default_rng(1).normal(size=(machines, 10))
         built, testbed = _seconds(lesson.row_of, means), lesson.row_of(means)
         first, again = _seconds(study, testbed), _seconds(study, testbed)
