@@ -101,6 +101,12 @@ def test_a_gradebook_that_a_spreadsheet_saved(here, book, separator, encoding, t
     assert "The gradebook had 2." in gradebook.entries[zoe].notes
 
 
+def test_canvas_with_split_names(here):
+    (here / "book.csv").write_text("LastName,FirstName,ID,Quiz (5)\nPoints Possible,,,8\nLee,Ann,11,EX\n")
+    (entry,) = Gradebook(here / "book.csv", None).entries.values()
+    assert (entry.name, entry.maximum, entry.notes) == ("Ann Lee", "8", ["The gradebook had EX."])
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

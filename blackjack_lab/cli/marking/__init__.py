@@ -50,7 +50,7 @@ def check(options: argparse.Namespace) -> None:
             reports.write_marks(options.marks, marks, out_of)
         if book:
             book.write({key(mark.student.id): mark.points for mark in marks if mark.points is not None}, out_of)
-            print(f"The gradebook to import is {book.copy}.")
+            print(reports.printable(f"Filled in the column {book.column!r}. Import {book.copy}."))
         if options.feedback:
             reports.write_feedback(options.feedback, marks, str(lesson), out_of)
         for mark in marks:

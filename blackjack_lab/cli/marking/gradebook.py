@@ -11,10 +11,11 @@ from blackjack_lab.files import write_whole
 # For each system: the headings that identify it, the first of which holds the id; and its columns of marks.
 SYSTEMS = [
     (["id", "student"], r".*\(\d+\)"),  # Canvas
+    (["id", "lastname"], r".*\(\d+\)"),  # Canvas, with names split
     (["identifier", "grade"], r"grade"),  # Moodle
     (["username"], r".*(\[total pts.*|\|\s*\d+)"),  # Blackboard
 ]
-NAMES = ["student", "full name", "first name", "last name"]
+NAMES = ["student", "full name", "first name", "last name", "firstname", "lastname"]
 MAXIMUM = r"\d+([.,](\d\d?|\d{4,}|\d+E\+\d+))?"  # not 1,000 or 1.000, which could be one or a thousand
 Field = re.Match[str]
 
@@ -37,7 +38,7 @@ class Gradebook:
         # Bytes of any other encoding pass through unchanged, and so does the byte order mark.
         self.text, self.encoding = webencodings.decode(self.content, "utf-8", "surrogateescape")
         try:
-            self.entries = _entries(self.text, column)
+            self.column, self.entries = _entries(self.text, column)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
@@ -66,12 +67,13 @@ def _value(field: Field) -> str:
     return text[1:-1].replace('""', '"').strip() if text.startswith('"') else text
 
 
-def _entries(text: str, wanted: str | None) -> dict[str, Entry]:
+def _entries(text: str, wanted: str | None) -> tuple[str, dict[str, Entry]]:
+    """The heading of the column to fill, and each student's place in it."""
     header, rows, id_heading, pattern = _table(text)
     columns = [heading for heading in header if re.fullmatch(pattern, heading)]
     chosen = [heading for heading in columns if (wanted or "").strip().lower() in heading]
     exact = [heading for heading in chosen if re.split(r" [\[(]", heading)[0] == (wanted or "").lower()]
-    if len(exact or chosen) != 1 or (wanted and not chosen):
+    if len(exact or chosen) != 1:
         listed = "; ".join(columns) or "none, so make the assignment and export again"
         raise ValueError(f"name one column with --column. Its columns of marks: {listed}")
     column = (exact or chosen)[0]
@@ -80,7 +82,7 @@ def _entries(text: str, wanted: str | None) -> dict[str, Entry]:
     maximum, entries = stated[1] if stated else "", {}
     for fields in rows:
         row = {heading: _value(field) for heading, field in zip(header, fields, strict=False)}
-        if row.get("student", "").lower() == "points possible":
+        if "points possible" in map(str.lower, row.values()):
             maximum = row.get(column, "")
         if not re.search(r"." if id_heading == "username" else r"\d", row.get(id_heading, "")):  # not a student's row
             continue
@@ -96,7 +98,7 @@ def _entries(text: str, wanted: str | None) -> dict[str, Entry]:
         if re.match(r"\d|EX$", row[column]):  # a mark, or excused
             notes.append(f"The gradebook had {row[column]}.")
         entries[key(entry_id)] = Entry(name, entry_id, fields[header.index(column)], most, notes)
-    return entries
+    return column, entries
 
 
 def _table(text: str) -> tuple[list[str], list[list[Field]], str, str]:
