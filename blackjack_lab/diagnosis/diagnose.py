@@ -37,7 +37,9 @@ def diagnose(Q: Any, env: gym.Env, *, meant: Any = None, alpha: Any = ..., gamma
     if evidence.table.shape[1] > 1 and meant is td_prediction:
         raise ValueError("TD(0) prediction has one number for each state, but this table has a value for each action")
     search = Search(evidence, told)
-    theories = search.exact_theories() or by_elimination(search)
+    theories = search.exact_theories()
+    if not theories and evidence.table.shape[1] > 1:
+        theories = by_elimination(search)
     if not theories:
         return unexplained(search, record.task.spaces)
     return explained(evidence, theories, record.task.spaces, meant, told)
@@ -66,10 +68,8 @@ def _evidence(Q: Any, record: Record) -> Evidence:
     judged[tape.states, tape.actions] = True
     if task.is_cards:  # the textbook's player hits below 12 without a thought, and learns nothing there
         low = task.spaces.integers(np.maximum(tape.positions, 0))[:, 0] < 12
-        if (
-            judged[~low].any()
-            and len(np.unique(table[low])) == 1
-            and len(np.unique(table[low & judged.any(axis=1)])) == 1
-        ):
+        if judged[~low].any() and len(np.unique(table[low])) == 1:
             judged[low] = False
-    return Evidence(tape, table, judged)
+    untried = np.delete(full, tape.positions[tape.states] * table.shape[1] + tape.actions)
+    random_start = len(np.unique(untried[np.isfinite(untried)])) > 2  # two are usual: final states are often set to 0
+    return Evidence(tape, table, judged, random_start)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
 
 from blackjack_lab.diagnosis.flaws import Flaw, forwards_mc
 from blackjack_lab.diagnosis.record import Tape
@@ -43,9 +42,9 @@ class Theory:
 
 
 class Evidence:
-    def __init__(self, tape: Tape, table: np.ndarray, judged: np.ndarray) -> None:
+    def __init__(self, tape: Tape, table: np.ndarray, judged: np.ndarray, random_start: bool) -> None:
         """`table` is [state, action], and NaN where it has no entry. Only `judged` entries are compared."""
-        self.tape, self.table, self.judged = tape, table, judged
+        self.tape, self.table, self.judged, self.random_start = tape, table, judged, random_start
         self.steps = len(tape.states)
         self.ends = tape.terminated | tape.cut
         self.episode = np.cumsum(self.ends) - self.ends
@@ -53,6 +52,7 @@ class Evidence:
         self.longest = np.bincount(self.episode).max()
         self.scale = float(np.abs(tape.rewards).max()) or 1.0
         self.tried = self.updates(tape.states) > 0
+        self.one_track = self.tried.sum(axis=1).max() == 1  # no state has seen two different actions
         untried = ~self.tried & self.tried.any(axis=1, keepdims=True) & tape.legal & (np.abs(table) < HUGE)
         self.spare = np.unique(table[untried])  # these still hold their starting values
         with np.errstate(over="ignore"):
@@ -104,6 +104,8 @@ class Evidence:
     def epsilons(self, theory: Theory) -> np.ndarray:
         if len(theory.epsilons) < 2:
             return np.array(theory.epsilons or [0], dtype=float)
+        from scipy.interpolate import CubicSpline  # here, as it is slow to import
+
         curve = CubicSpline(np.linspace(0, TICKS, len(theory.epsilons)), theory.epsilons)
         return curve(np.arange(TICKS))[self.clock(theory.clock)]
 

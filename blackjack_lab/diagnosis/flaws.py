@@ -30,7 +30,7 @@ WHY = {
     "again, and so never corrected. Act at random with a chance ε that does not vanish at once.",
     "never-improves": "Your play does not favour the action that your table rates best, so it cannot get better. "
     "Choose ε-greedily in the table that you update, with ε well below 1.",
-    "other-algorithm": "Your updates are right, but for another algorithm than the one that you meant.",
+    "other-algorithm": "Your updates are right, but not for the algorithm, α and γ that were meant.",
 }
 
 
@@ -65,14 +65,14 @@ def step_size(agent: Any, state: int, action: int) -> float:
     flaws, alpha = agent.flaws, agent.alpha
     if alpha == 0:
         agent.visits[state, action] += 1
-        count = agent.visits[state, action] + flaws[Flaw.COUNT_OFF_BY_ONE]
-        if flaws[Flaw.COUNT_PER_STATE] or flaws[Flaw.SUM_OVER_STATE_COUNT]:
+        count = agent.visits[state, action] + flaws[Flaw.COUNT_OFF_BY_ONE.value]
+        if flaws[Flaw.COUNT_PER_STATE.value] or flaws[Flaw.SUM_OVER_STATE_COUNT.value]:
             count += agent.visits[state].sum() - agent.visits[state, action]
-        if flaws[Flaw.SUM_OVER_STATE_COUNT]:  # so that the usual update leaves sum / count
+        if flaws[Flaw.SUM_OVER_STATE_COUNT.value]:  # so that the usual update leaves sum / count
             agent.q[state, action] *= agent.divisors[state, action] / max(count - 1, 1)
             agent.divisors[state, action] = count
         alpha = 1 / count
-    return -alpha if flaws[Flaw.WRONG_SIGN] else alpha
+    return -alpha if flaws[Flaw.WRONG_SIGN.value] else alpha
 
 
 @jitable
@@ -88,10 +88,10 @@ def forwards_mc(world: Any, agent: Any) -> None:
         running = world.paid[start + t] + agent.gamma * running
         so_far += discount * world.paid[start + t]
         target = returns[t]
-        if flaws[Flaw.RUNNING_RETURN] or flaws[Flaw.REWARDS_SO_FAR]:
-            target = running if flaws[Flaw.RUNNING_RETURN] else so_far
-        if flaws[Flaw.WHOLE_RETURN] or flaws[Flaw.DISCOUNT_FROM_START]:
-            target = returns[0] if flaws[Flaw.WHOLE_RETURN] else discount * target
+        if flaws[Flaw.RUNNING_RETURN.value] or flaws[Flaw.REWARDS_SO_FAR.value]:
+            target = running if flaws[Flaw.RUNNING_RETURN.value] else so_far
+        if flaws[Flaw.WHOLE_RETURN.value] or flaws[Flaw.DISCOUNT_FROM_START.value]:
+            target = returns[0] if flaws[Flaw.WHOLE_RETURN.value] else discount * target
         discount *= agent.gamma
         state, action = agent.states[t], agent.actions[t]
         alpha = agent.visit_at(start + t, state, action)

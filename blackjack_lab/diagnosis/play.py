@@ -17,13 +17,13 @@ class Play:
         # Straight after a step back to the same state, the choice may have come before the update or after it.
         clear = (states != tape.states[at - 1]) | evidence.ends[at - 1]
         clear &= evidence.judged[states].any(axis=1) & ((np.abs(replay.rows) < HUGE) == legal).all(axis=1)
-        if len(evidence.spare) > 1:
+        if evidence.random_start:
             clear &= (replay.rows != theory.initial).all(axis=1)
         rows, self.at, self.states, legal = replay.rows[clear], at[clear], states[clear], legal[clear]
         gaps = np.where(legal, rows.max(axis=1, keepdims=True) - rows, 0)
         worse = gaps > evidence.tolerance * evidence.scale
 
-        self.one_track = evidence.tried.sum(axis=1).max() == 1 and evidence.steps > ENOUGH
+        self.one_track = evidence.one_track and evidence.steps > ENOUGH
 
         # Three policies, each with a row for every choice: the agent's, the greedy one, and a random one.
         self.taken = np.eye(legal.shape[1])[tape.actions[self.at]]
@@ -38,11 +38,24 @@ class Play:
         """The ε of an ε-greedy player who strays as much from the greedy action."""
         return float(self.lost[part].sum() / (self.lost_at_random[part].sum() or 1))
 
+    def trend(self) -> tuple[float, float]:
+        """ε in the first tenth of the choices and in the last; or its mean twice, if those may well be the same."""
+        tenth = len(self.at) // 10
+        first, last = self.epsilon(slice(tenth)), self.epsilon(slice(-tenth, None))
+        chances = min(self.lost_at_random[:tenth].sum(), self.lost_at_random[-tenth:].sum())
+        if abs(first - last) > 0.02 + SURE * np.sqrt(max(first, last) / (1 + chances)):
+            return first, last
+        return self.epsilon(), self.epsilon()
+
     def manner(self) -> str:
         """In a word, how the play stands to the table. `ON_THE_PLAY` in report.py explains each."""
         chances, lead = self.lost_at_random.sum(), self.lost_at_random - self.lost
         if not self.lost.any():
-            return "greedy" if chances > ENOUGH else "unclear"
+            if chances < ENOUGH:
+                return "unclear"
+            # An ε such as 1/episode may be gone before it meets a worse action, and show only in a few first choices.
+            firsts = self.taken[~pd.Index(self.states).duplicated()]
+            return "brief" if 0.9 < firsts.mean(axis=0).max() < 1 else "greedy"
         # A fixed policy may agree with the table too. But only play that follows the table changes when it does.
         news = self.greedy - _habit(self.greedy, self.states)
         changes = (news * (self.taken - _habit(self.taken[::-1], self.states[::-1])[::-1])).sum(axis=1)
@@ -51,8 +64,11 @@ class Play:
             return "opposes" if response < -SURE else "poor"
         if self.one_track:
             return "poor"
+        first, last = self.trend()
+        if last > first + 0.25:
+            return "rises"
         if response > SURE:
-            return "follows"
+            return "timid" if self.epsilon() < 0.003 else "wild" if first == last > 0.75 else "follows"
         if lead.sum() > SURE * np.linalg.norm(lead) and (response < -SURE or self._table_predicts_best()):
             return "follows"
         return "ignores" if chances > ENOUGH else "unclear"

@@ -78,7 +78,7 @@ class Replay(NamedTuple):
         if self.next_actions[t] >= 0:
             return self.q[state, self.next_actions[t]]
         if self.next_actions[t] == ARGMAX:
-            return np.argmax(self.q[state])
+            return float(np.argmax(self.q[state]))
         top = self.max_q(state)
         bottom, total, legal = top, 0.0, 0
         for action in range(self.q.shape[1]):

@@ -6,7 +6,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from blackjack_lab.diagnosis.evidence import Evidence, Theory
 from blackjack_lab.diagnosis.flaws import Flaw
@@ -20,9 +19,9 @@ class Search:
     def __init__(self, evidence: Evidence, told: dict[str, Any]) -> None:
         self.evidence, self.told = evidence, told
         initial = float(np.median(evidence.spare)) if len(evidence.spare) else 0.0
-        self.usual = {"alpha": None, "gamma": 1.0, "initial": initial} | told
+        self.usual: dict[str, Any] = {"alpha": None, "gamma": 1.0, "initial": initial} | told
         self.fits: list[Theory] = []  # all that were tried in vain
-        self.suspects: list[Flaw] = []  # those that fit the table, but that it cannot prove
+        self.suspects_fresh_action = False  # it fits the table, but the record cannot prove it
 
     def exact_theories(self) -> list[Theory]:
         """Every theory that gives the very table, those with the fewest flaws first."""
@@ -44,6 +43,16 @@ class Search:
 
     def nearest(self) -> list[Theory]:
         return sorted(self.fits, key=self.evidence.distance)
+
+    def nearest_right(self) -> Theory:
+        """The right theory that fits best, at the round settings which give the most entries exactly."""
+        # Expected SARSA with next to no ε is better called Q-learning.
+        fits = [fit for fit in self.nearest() if fit.learner is not expected_sarsa or fit.epsilons[0] > 0.01]
+        fit = next(fit for fit in fits if not fit.flaws and fit.at_cut != "skips")
+        alphas = [float(f"{fit.alpha:.2g}"), float(f"{fit.alpha:.1g}"), 0.1] if fit.alpha else [None]
+        settings = product(alphas, [round(fit.gamma, 2), round(20 * fit.gamma) / 20, 1.0])
+        trials = [replace(fit, alpha=alpha, gamma=gamma, initial=self.usual["initial"]) for alpha, gamma in settings]
+        return max(trials, key=lambda trial: (np.abs(self.evidence.errors(trial)) <= self.evidence.tolerance).sum())
 
     def right_theories(self) -> Iterator[Theory]:
         tape = self.evidence.tape
@@ -70,6 +79,8 @@ class Search:
             Flaw.FRESH_ACTION: False,  # it cannot be replayed
             Flaw.ARGMAX_FOR_MAX: theory.learner is q_learning,
             Flaw.BOOTSTRAPS_AT_END: not theory.monte_carlo,
+            Flaw.COUNT_PER_STATE: not self.evidence.one_track,
+            Flaw.SUM_OVER_STATE_COUNT: not self.evidence.one_track,
             Flaw.STOPS_AT_TRUNCATION: not theory.monte_carlo and self.evidence.tape.cut.any(),
         }
         for flaw in Flaw:
@@ -111,7 +122,11 @@ class Search:
 
     def fit(self, theory: Theory, errors: Errors, held: Collection[str] = ()) -> Theory:
         """Tune the theory's settings, but for those `held`, by least squares."""
-        ranges = {"gamma": (min(0.01, self.usual["gamma"]), 1)}  # at 0, any learner takes the reward for the return
+        from scipy.optimize import least_squares  # here, as it is slow to import
+
+        ranges: dict[str, Any] = {
+            "gamma": (min(0.01, self.usual["gamma"]), 1)
+        }  # at 0, any learner takes the reward for the return
         if theory.alpha:
             ranges["alpha"] = (1e-9, 1)
         if len(self.evidence.spare) != 1:
@@ -125,13 +140,12 @@ class Search:
             numbers: Any = dict(zip(ranges, x.tolist(), strict=False))
             return replace(theory, **numbers, epsilons=tuple(x[len(ranges) :].tolist()) or theory.epsilons)
 
-        bounds = np.transpose([*ranges.values(), *[(0, 1)] * len(free)])
+        bounds = np.transpose([*ranges.values(), *[(-0.5, 1.5) if len(free) > 1 else (0, 1)] * len(free)])
         start = np.clip([*(getattr(theory, name) for name in ranges), *free], *bounds)
-        stops = {"ftol": 0.001 if len(free) > 1 else 0.01, "xtol": 1e-12, "gtol": 1e-15, "max_nfev": 25}
-        result = least_squares(
-            lambda x: errors(theory_at(x)), start, bounds=bounds, method="dogbox", x_scale="jac", **stops
-        )
-        return theory_at(result.x)
+        # dogbox lands exactly on a bound such as γ = 1, but stalls among the many unknowns of a schedule.
+        method = {"method": "trf"} if len(free) > 1 else {"method": "dogbox", "x_scale": "jac"}
+        stops = {"ftol": 0.01, "xtol": 1e-12, "gtol": 1e-15, "max_nfev": 25}
+        return theory_at(least_squares(lambda x: errors(theory_at(x)), start, bounds=bounds, **method, **stops).x)
 
     def rounded(self, theory: Theory, errors: Errors) -> Theory:
         """Give each setting its usual value, or else the roundest, unless that fits worse."""
@@ -144,7 +158,8 @@ class Search:
             for number in [self.usual.get(name), *(round(np.ravel(value).item(), digits) for digits in range(7))]:
                 if number is None or (number == 0 and name in ("alpha", "gamma") and self.usual[name] != 0):
                     continue
-                trial = replace(theory, **{name: (number,) if name == "epsilons" else number})
+                change: dict[str, Any] = {name: (number,) if name == "epsilons" else number}
+                trial = replace(theory, **change)
                 if (
                     distance(trial) <= 1.2 * distance(theory) + 30 * tolerance
                     and np.abs(errors(trial)).max() <= allowed

@@ -18,9 +18,11 @@ KNOTS = 16  # points along a schedule for ε
 
 
 def by_elimination(search: Search) -> list[Theory]:
+    fits = [fit for fit in search.nearest() if not fit.monte_carlo and fit.at_cut == "estimates"]
+    flawed = [fit for fit in fits if len(fit.flaws) == 1 and Flaw.ARGMAX_FOR_MAX not in fit.flaws][:1]
     for learner, test in (sarsa, _last_action_unseen), (expected_sarsa, _averaged_or_fresh):
-        family = [fit for fit in search.nearest() if fit.learner is learner and fit.epsilons and len(fit.flaws) < 2]
-        for theory in [fit for fit in family if not fit.flaws][:1] + [fit for fit in family if fit.flaws][:1]:
+        right = [fit for fit in fits if fit.learner is learner and fit.epsilons and not fit.flaws][:1]
+        for theory in right + [replace(fit, learner=learner, epsilons=fit.epsilons or (0.1,)) for fit in flawed]:
             if (enclosing := _enclosing(search, theory)) and (found := test(search, enclosing)):
                 return [found]
     return []
@@ -65,29 +67,37 @@ def _averaged_or_fresh(search: Search, theory: Theory) -> Theory | None:
         """About 1 if the table is as far from the theory as drawing each A′ would put it."""
         return float(np.sqrt(np.mean(surprises(theory)[noisy] ** 2)))
 
+    def tidied(theory: Theory) -> Theory:
+        """These fits are never exact, so round their settings."""
+        near = abs(theory.initial - search.usual["initial"]) < evidence.scale / 50
+        initial = search.usual["initial"] if near else round(theory.initial, 1)
+        alpha = theory.alpha and float(f"{theory.alpha:.2g}")
+        return replace(replace(theory, alpha=alpha, gamma=round(theory.gamma, 2), initial=initial), **search.told)
+
     to_beat = min(scatter(fit) for fit in search.nearest()[:5])
     averaged = min((search.fit(curve, surprises, search.told) for curve in curves), key=scatter)
-    fresh = search.fit(curves[0], surprises, [*search.told, "epsilons"])
     if scatter(averaged) < min(0.15, to_beat / 3):
-        numbers = {"alpha": averaged.alpha and float(f"{averaged.alpha:.2g}"), "gamma": round(averaged.gamma, 2)}
-        numbers |= {"initial": round(averaged.initial, 1) + 0} | search.told
-        tidy = search.fit(replace(averaged, **numbers), surprises, numbers)
+        tidy = search.fit(tidied(averaged), surprises, search.usual)
         return _enclosing(search, tidy if scatter(tidy) < 1.5 * scatter(averaged) else averaged)
+
+    fresh = search.fit(curves[0], surprises, [*search.told, "epsilons"])
     # Where every draw happened to be greedy, an entry sits exactly on its upper bound. An average never does.
-    on_top = np.abs(np.vstack([np.zeros_like(noise), draws]) - evidence.errors(theory, BEST)) <= evidence.tolerance
-    at_top = on_top[:, noisy].sum(axis=1)
-    usual = (
-        to_beat > 0.6 * max(1, scatter(fresh))
-        and scatter(fresh) > 0.5
-        and 0.2 < np.median(np.abs(surprises(fresh)[noisy])) < 1.3
-    )
-    if not usual or at_top[0] < np.median(at_top) / 4 or np.abs(evidence.outside(fresh)).max() > 0.01:
+    top = evidence.errors(theory, BEST)[noisy]
+    on_top, expected = (np.mean(np.abs(errors - top) <= evidence.tolerance) for errors in (0, draws[:, noisy]))
+    like_draws = [
+        on_top >= expected / 4 - 0.01,
+        scatter(fresh) > 0.5 and to_beat > 0.6 * max(1, scatter(fresh)),
+        0.2 < np.median(np.abs(surprises(fresh)[noisy])) < 1.3,
+        np.abs(evidence.outside(fresh)).max() < 0.05,
+    ]
+    if not all(like_draws):
         return None
-    # A changing α can scatter a table in the same way. Only entries that no draw touches can rule that out.
-    if "alpha" not in search.told and len(np.unique(evidence.table[evidence.judged][~noisy])) < 5:
-        search.suspects.append(Flaw.FRESH_ACTION)
+    # A changing α or a random start scatters a table too. Entries that no draw touches rule those out.
+    proved = len(np.unique(evidence.table[evidence.judged][~noisy])) >= 5 and scatter(fresh) > 0.88
+    if not (proved or ("alpha" in search.told and not evidence.random_start)):
+        search.suspects_fresh_action = True
         return None
-    fresh = _enclosing(search, fresh) or theory
+    fresh = _enclosing(search, tidied(fresh)) or theory
     return replace(fresh, learner=sarsa, flaws=(Flaw.FRESH_ACTION, *theory.flaws))
 
 

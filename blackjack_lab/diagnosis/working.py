@@ -26,6 +26,13 @@ class Working:
         marks = np.array([new != old, old != self.theory.initial, looks_ahead]).sum(axis=0)
         return int(marks.argmax())
 
+    def last_episode_learned(self) -> int:
+        """If the replay passes through nearly all of the table's values, the episode by which it has. Otherwise 0."""
+        evidence = self.evidence
+        hits = np.flatnonzero(np.abs(self.replay.log[:, NEW] - evidence.table.flat[self.entries]) <= evidence.tolerance)
+        entries, firsts = np.unique(self.entries[hits], return_index=True)
+        return int(evidence.episode[hits[firsts].max()]) + 1 if len(entries) > 0.9 * evidence.judged.sum() else 0
+
     def _targets(self) -> np.ndarray:
         old, alpha, new = self.replay.log.T
         with np.errstate(all="ignore"):
@@ -55,9 +62,13 @@ class Working:
         size = _number(abs(alpha)) if self.theory.alpha else f"1/{1 / abs(alpha):,.0f}"
         step = f"{_number(old)} {'+' if alpha > 0 else '−'} {size} × ({_number(target)} − {_term(old)})"
         name = "return" if self.theory.monte_carlo else "target"
-        return f"  {label:7}{name} = {parts}{_number(target)}\n  {'':7}{self.entry(t)} = {step} = {_number(new)}"
+        return f"  {label:7}{name} = {parts}{_number(target)}\n  {'':7}{self._entry(t)} = {step} = {_number(new)}"
 
-    def entry(self, t: int) -> str:
+    def held(self, t: int) -> str:
+        value = self.evidence.table.flat[self.entries[t]]
+        return f"  Yours  {self._entry(t)} {'is missing' if np.isnan(value) else '= ' + _number(value)}"
+
+    def _entry(self, t: int) -> str:
         state = self._state(self.replay.credited[t])
         if self.evidence.table.shape[1] == 1:
             return f"V[{state}]"

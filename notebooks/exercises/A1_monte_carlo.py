@@ -16,7 +16,7 @@ def judge_prediction(predict, chance):
     limit, moves = chance.randint(17, 20), [chance.choice([1, 2]) for _ in range(16)]
     games = ("Blackjack-v1", 2000, lambda state: int(state[0] < limit)), ("FrozenLake-v1", 1500, moves.__getitem__)
     for game, episodes, policy in games:
-        referee, gamma = Referee(game, chance), chance.choice([0.8, 0.9])
+        referee, gamma = Referee(game, chance, max_episode_steps=20), chance.choice([0.8, 0.9])
         report, fault = examine(
             lambda env: predict(env, policy, episodes, gamma),  # noqa: B023  # called at once
             referee,

@@ -1,5 +1,7 @@
 """What the checks of assignments A1 to A3 share: they run a student's agent, and ask `diagnose` about it."""
 
+from dataclasses import replace
+
 import gymnasium as gym
 
 import blackjack_lab as bl
@@ -51,6 +53,8 @@ def examine(train, referee, episodes, **meant):
         raise AssertionError(f"It must return its table, and nothing else. {error}") from None
     if report:
         return report, None
+    # The advice on how to record a run is not for one that we recorded.
+    report = replace(report, paragraphs=[part for part in report.paragraphs if "What to try" not in part])
     text = f"We ran it on {referee.unwrapped.spec.id}, for {episodes:,} episodes.\n\n{report}"
     return report, bl.Mistake(report.mistakes[0], text) if report.mistakes else text
 

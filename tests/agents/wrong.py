@@ -475,3 +475,8 @@ def keeps_g_from_the_last_hand(env, n):
             N[s] += 1
             V[s] += (G - V[s]) / N[s]
     return V
+
+
+@agent(bl.sarsa, UNKNOWN)
+def the_test_of_epsilon_is_backwards(env, n):
+    return textbook_sarsa(env, n, 0.1, 1, lambda episode: 1 - max(0.1, 1 - 2 * episode / n))
