@@ -54,7 +54,7 @@ def test_the_tags_are_hi_lo(lesson):
 
 @pytest.mark.parametrize(("total", "upcard", "index"), [(16, 10, 0), (15, 10, 4), (12, 3, 1)])
 def test_learned_plays_tip_where_the_lesson_says(lesson, total, upcard, index):
-    weights = np.sqrt(lesson["run"].visits[total, upcard, 0].sum(axis=(0, 1, 2, 3, 5)))
+    weights = np.sqrt(lesson["run"].visits[total, upcard, 0].sum(axis=(0, 1, 2, 3, 5)))[np.arange(-6, 7)]
     slope, at_0 = np.polyfit(lesson["COUNTS"], lesson["learned_lead"](total, upcard), 1, w=weights)
     assert slope > 0.004 and -at_0 / slope == pytest.approx(index, abs=1.5)
 

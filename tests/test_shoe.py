@@ -292,3 +292,12 @@ def test_a_strange_deck_is_dealt_as_its_model_says(cards):
     best = bl.solve(env)
     dealt = bl.simulate(gym.Wrapper(env), lambda seen: best.policy[seen].argmax(), episodes=4_000, seed=0)
     assert dealt.value == pytest.approx(best.value, abs=4 * dealt.error + 1e-9)
+
+
+def test_an_observation_indexes_a_table_whatever_the_sign_of_its_count():
+    env = gym.make("blackjack_lab/Shoe-v0", decks=1, tags=(-1, 1, 1, 1, 1, 1, 0, 0, 0, -1), max_hands=1)
+    run = bl.train(bl.sarsa, env, episodes=20_000, seed=0, policy=lambda seen: int(seen[0] == 16 and seen[-1] == -2))
+    hits = [run.visits[16, 10, 0, 1, 0, 0, 0, count][HIT] > 0 for count in range(-6, 7)]
+    assert hits == [count == -2 for count in range(-6, 7)]
+    again = bl.train(bl.sarsa, env, episodes=20_000, seed=0, policy=run.policy)
+    assert np.array_equal(again.q, run.q)

@@ -29,7 +29,7 @@ def read_table(spaces: Spaces, table: Any, name: str = "Q", missing: float = np.
                 f"axis of {spaces.n_actions} if there is a number for each action. Is it for another game? "
                 + _recipe(spaces)
             )
-        return found.reshape(spaces.size, *found.shape[len(spaces.shape) :])
+        return spaces.to_rows(found)
 
     row_of, actions = cache(spaces.position), range(spaces.first_action, spaces.first_action + spaces.n_actions)
     entries = [(keys, _place(keys, row_of, actions), number) for keys, number in _entries(table, name)]

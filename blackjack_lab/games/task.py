@@ -43,7 +43,7 @@ class Task:
     """An environment, and what we know of it.
 
     Our tables have a row for every observation, in order; but in a card game with a model, and at
-    a shoe, only for the hands that can be dealt. `unfold` and `fold` convert to and from the shape that users index.
+    a shoe, only for the hands that can be dealt. `unfold` gives them the shape that users index.
     """
 
     env: gym.Env
@@ -129,10 +129,7 @@ class Task:
     def unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
         full = np.full((self.spaces.size, *table.shape[1:]), elsewhere, dtype=table.dtype)
         full[self.positions] = table
-        return full.reshape(self.spaces.shape + table.shape[1:])
-
-    def fold(self, full: np.ndarray) -> np.ndarray:
-        return full.reshape(self.spaces.size, *full.shape[len(self.spaces.shape) :])[self.positions]
+        return self.spaces.to_axes(full)
 
 
 def env_first(env: Any, other: Any) -> tuple[Any, Any]:

@@ -34,7 +34,7 @@ class Named(gym.Space):
 class Spaces:
     """The observations and actions of a task. A table has an axis for each integer in an observation.
 
-    Tables are indexed from 0, wherever a space starts.
+    Tables are indexed from 0, wherever a space starts. Only a shoe's count wraps round, so that -1 comes last.
     """
 
     shape: tuple[int, ...]
@@ -42,6 +42,7 @@ class Spaces:
     starts: tuple[int, ...]
     first_action: int
     space: gym.Space = field(compare=False)
+    wraps: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, env: gym.Env) -> "Spaces":
@@ -51,9 +52,10 @@ class Spaces:
             raise ValueError(f"env needs an observation_space and Discrete actions, but {name_of(env)} has {actions}")
         axes = _axes(space)
         shape = tuple(axis.stop - axis.start for axis in axes)
-        if space is not getattr(env.unwrapped, "sparse_space", None):  # we keep rows for few of its observations
+        at_shoe = space is getattr(env.unwrapped, "sparse_space", None)
+        if not at_shoe:  # where we keep rows for few of the observations
             check_size(math.prod(shape) * int(actions.n))
-        return cls(shape, int(actions.n), tuple(axis.start for axis in axes), int(actions.start), space)
+        return cls(shape, int(actions.n), tuple(axis.start for axis in axes), int(actions.start), space, at_shoe)
 
     @property
     def size(self) -> int:
@@ -72,6 +74,15 @@ class Spaces:
             return position
         except (TypeError, ValueError, KeyError, OverflowError):
             raise ValueError(f"{observation!r} is not in the task's observation space") from None
+
+    def to_axes(self, flat: np.ndarray) -> np.ndarray:
+        """A table with a row for each position, in the shape that users index."""
+        table = flat.reshape(self.shape + flat.shape[1:])
+        return np.roll(table, self.starts[-1], len(self.shape) - 1) if self.wraps else table
+
+    def to_rows(self, table: np.ndarray) -> np.ndarray:
+        table = np.roll(table, -self.starts[-1], len(self.shape) - 1) if self.wraps else table
+        return table.reshape(self.size, *table.shape[len(self.shape) :])
 
     def integers(self, positions: np.ndarray) -> np.ndarray:
         """The observations at some positions, each as a row of integers."""
