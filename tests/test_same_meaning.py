@@ -34,6 +34,14 @@ def floats_in_a_list(world, agent):
     agent.q[state, 0] = kept[0]
 
 
+def late_float_added_to_a_list(world, agent):
+    state, _ = stick(world)
+    agent.scratch[0, 0] += 1
+    kept = [0]
+    kept += [0.5 if agent.scratch[0, 0] > 1_000 else 0.0]
+    agent.q[state, 0] = kept[1]
+
+
 def negative_power(world, agent):
     state, _ = stick(world)
     n = 2 + 0 * state
@@ -47,6 +55,13 @@ def late_negative_power(world, agent):
     agent.q[state, 0] = n**-1 if agent.scratch[0, 0] > 1_000 else 0.5
 
 
+def late_call_of_pow(world, agent):
+    state, _ = stick(world)
+    agent.scratch[0, 0] += 1
+    n = int(2 + 0 * state)
+    agent.q[state, 0] = pow(n, 1 - n) if agent.scratch[0, 0] > 1_000 else 0.5
+
+
 def overflow(world, agent):
     state, _ = stick(world)
     big = (2**40 + 0 * state) * 2**40
@@ -57,8 +72,10 @@ def overflow(world, agent):
     ("learner", "words"),
     [
         (floats_in_a_list, "`kept[0] = 0.5 + 0 * reward`"),
+        (late_float_added_to_a_list, "`kept += [0.5 if"),
         (negative_power, "`agent.q[state, 0] = n**-1`"),
         (late_negative_power, "`agent.q[state, 0] = n**-1 if"),
+        (late_call_of_pow, "`agent.q[state, 0] = pow(n, 1 - n) if"),
         (overflow, "big = (2**40"),
     ],
 )
@@ -67,6 +84,17 @@ def test_where_numba_would_differ_python_carries_on_and_the_line_is_named(env, c
         run = bl.train(learner, env, episodes=3_000, seed=0)
         assert set(run.q[..., 0].ravel()) == {0, 0.5} and run.q[20, 10, 0, 0] == 0.5
         assert words in run.note and capsys.readouterr().out == run.note + "\n"
+
+
+@pytest.mark.parametrize("declared", [{}, {"c": 1.0}])
+@pytest.mark.parametrize("name", ["epsilon", "q", "count"])
+def test_assigning_to_the_agent_says_what_to_do_instead(env, name, declared):
+    @bl.learner(**declared)
+    def assigns(world, agent):
+        setattr(agent, name, 0.5)
+
+    with pytest.raises(AttributeError, match=rf"agent.{name} cannot be assigned to. Change a table in place"):
+        bl.train(assigns, env, episodes=1)
 
 
 def counts_in_a_default(world, agent, count=np.zeros(1)):  # noqa: B008

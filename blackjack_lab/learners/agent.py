@@ -58,6 +58,12 @@ class Agent(NamedTuple):
     rewards: np.ndarray  # rewards[t] follows actions[t]; the textbook calls it R(t+1)
     chances: np.ndarray  # room for b(actions[t] | states[t])
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(
+            f"agent.{name} cannot be assigned to. Change a table in place, as in agent.q[:] += ...; give train a "
+            "schedule, as in epsilon=bl.Decay(1, 0.1); or declare a table of your own with @bl.learner(tables=...)."
+        )
+
     @property
     def epsilon(self) -> float:
         return self.dials[EPSILON]

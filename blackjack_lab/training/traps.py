@@ -53,18 +53,20 @@ def quote(file: str, line: int) -> str:
 
 
 def _fault(statement: Any, type_of: Any) -> str:
+    value, holder, stored = getattr(statement, "value", None), None, None
     if isinstance(statement, ir.SetItem | ir.StaticSetItem):
-        holder, value = type_of[statement.target.name], type_of[statement.value.name]
-        if isinstance(holder, types.List | types.DictType):
-            held = holder.dtype if isinstance(holder, types.List) else holder.value_type
-            value = value.dtype if isinstance(value, types.List) and not isinstance(held, types.List) else value
-            if _loses(held, value):
-                return "stores a float among whole numbers, where numba would cut it. Start them as 0.0, not 0."
-    value = getattr(statement, "value", None)
+        holder, stored = type_of[statement.target.name], type_of[statement.value.name]
+    elif isinstance(value, ir.Expr) and value.op == "inplace_binop":  # rewards += [reward]
+        holder, stored = type_of[value.lhs.name], type_of[value.rhs.name]
+    if isinstance(holder, types.List | types.DictType):
+        held = holder.dtype if isinstance(holder, types.List) else holder.value_type
+        stored = stored.dtype if isinstance(stored, types.List) and not isinstance(held, types.List) else stored
+        if _loses(held, stored):
+            return "stores a float among whole numbers, where numba would cut it. Start them as 0.0, not 0."
     if isinstance(value, ir.Expr) and (operands := _power(value, type_of)):
         base, power = (type_of[operand.name] for operand in operands[:2])
         if isinstance(base, types.Integer) and isinstance(power, types.Integer):
-            fixed = getattr(power, "literal_value", getattr(value, "static_rhs", None))
+            fixed = getattr(power, "literal_value", None if value.op == "call" else value.static_rhs)
             if not isinstance(fixed, int) or fixed < 0:
                 return "raises a whole number to a power, which numba rounds to 0 if negative. Make the base a float."
     return ""
