@@ -140,14 +140,14 @@ def test_any_chart_survives_a_round_trip(read, seed, sep):
 WORDS = {
     "H": ["Hit"],
     "S": ["Stand", "Stick"],
-    "D": ["Dh", "Double", "double down/hit", "D/H"],
-    "Ds": ["double down/stand", "Double / Stick"],
+    "D": ["Dh", "Double", "double down/hit", "D/H", "DD", "Double or hit"],
+    "Ds": ["double down/stand", "Double / Stick", "Double if allowed, otherwise stand"],
     "Ph": ["split/hit"],
     "Rp": ["surrender/split"],
     "P": ["SP", "Split"],
-    "R": ["Rh", "Sr", "Surrender"],
+    "R": ["Rh", "Sr", "Surrender", "SU", "Sur"],
 }
-UPCARDS = {"A": ["Ace", "1", "11"], "10": ["T", "Ten"], "2": ["two"], "7": ["Seven"]}
+UPCARDS = {"A": ["Ace", "1", "11"], "10": ["T", "Ten"], "2": ["two"], "7": ["Seven", "Dealer 7"]}
 
 
 def spellings(row):

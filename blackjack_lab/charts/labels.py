@@ -10,7 +10,7 @@ CARDS = {str(card): card for card in range(1, 11)} | {"11": 1, "a": 1, "ace": 1}
 CARDS |= {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 CARDS |= dict.fromkeys(["t", "j", "q", "k", "jack", "queen", "king"], 10)
 WORDS = {"hit": "h", "stand": "s", "stick": "s", "stay": "s", "double": "d", "doubledown": "d"}
-WORDS |= {"sp": "p", "split": "p", "sr": "r", "surrender": "r"}
+WORDS |= {"sp": "p", "split": "p", "sr": "r", "su": "r", "sur": "r", "surrender": "r", "dd": "d"}
 PLAYS = {code.lower(): code for code in CODES if code} | {"?": "", "dh": "D", "rh": "R"}
 TOTALS = {"hard": range(2, 22), "soft": range(12, 22), "pair": range(2, 12)}  # a pair goes by its card; an ace is 11
 ONE_CARD = r"(10|[2-9atjqk]|ace)"
@@ -26,14 +26,14 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=1024)
 def play_of(text: str) -> str | None:
     """The code for a cell. In "double/hit" the second word is the play for when the first is not allowed."""
-    choices = tidy(text).removesuffix(".").split("/")
+    choices = re.split("/|,?(?:otherwise|else|or)", re.sub("if(allowed|possible)", "", tidy(text).removesuffix(".")))
     return PLAYS.get("".join(WORDS.get(word, word) for word in choices)) if all(choices) else None
 
 
 @lru_cache(maxsize=1024)
 def upcard_of(text: str) -> str | None:
     """The column that a label names. "10/J/Q/K" names one too."""
-    named = {CARDS.get(part) for part in re.split("[/,]", tidy(text))}
+    named = {CARDS.get(part) for part in re.split("[/,]", tidy(text).removeprefix("dealer"))}
     card = named.pop()
     return None if named or card is None else "A" if card == 1 else str(card)
 
