@@ -129,18 +129,18 @@ def test_pencil_and_paper():
 
 
 def test_question_1_changes_to_the_rewards(lesson):
-    def policy(change, canal=-10):
+    def policy(change):
         P = {
             square: {
                 move: [(p, after, change(r), over) for p, after, r, over in found] for move, found in moves.items()
             }
-            for square, moves in lesson.town(0, canal).P.items()
+            for square, moves in lesson.true_town.P.items()
         }
         return bl.solve(bl.TableEnv(P, start=lesson.START), gamma=0.95)
 
     assert policy(lambda r: r + 1).value == pytest.approx(20, abs=0.1)  # 1 a step, for ever
     assert np.array_equal(policy(lambda r: 2 * r).policy, policy(lambda r: r).policy)
-    assert not np.array_equal(policy(lambda r: 2 * r if r > 0 else r).policy, policy(lambda r: r).policy)
+    assert route(lesson, lesson.draw, policy=policy(lambda r: 9 if r == 3 else r).policy, title="")[0] == "B"
 
 
 def test_question_2_a_deadline_belongs_in_the_state(lesson):
