@@ -183,6 +183,12 @@ def test_results_cannot_be_edited_by_accident(env):
         bl.solve(env).policy[16, 10, 0] = 1, 0
 
 
+def test_a_discounted_grade_says_so_and_leaves_out_a_limit_that_changes_no_digit():
+    lake = gym.make("FrozenLake-v1")
+    assert repr(bl.solve(lake, gamma=0.9)).endswith("\nExact discounted return +0.06889, the best possible")
+    assert "within 100 steps" in repr(bl.solve(lake, gamma=0.99))
+
+
 def test_the_best_possible_within_a_time_limit():
     lake = bl.solve(gym.make("FrozenLake-v1"))
     assert lake.value + lake.regret == approx(0.744190, abs=5e-7) and 0 < lake.regret < 0.01

@@ -186,3 +186,10 @@ def test_what_is_no_table(env, Q, words):
 def test_an_array_of_values_is_not_taken_for_a_policy(env):
     with pytest.raises(ValueError, match=r"pass bl.from_q"):
         bl.plot_policy(bl.solve(env).q, env)
+
+
+def test_a_dataframe_of_values_is_not_taken_for_a_chart(cliff):
+    values = pd.DataFrame(bl.solve(cliff).q)
+    with pytest.raises(ValueError, match=r"no chart. For action values, pass bl.from_q"):
+        bl.plot_policy(values, cliff)
+    assert bl.from_q(values, cliff).value == -13

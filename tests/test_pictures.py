@@ -121,7 +121,7 @@ def test_a_students_own_values_are_drawn_as_they_are(env, monkeypatch):
     monkeypatch.setattr(views, "draw", compose)
     V = np.full((32, 11, 2), np.nan)
     V[13, 1, 1] = -0.25
-    for values in V, {(13, 1, True): -0.25}, {(13, 1, 1): [-0.25, -0.5]}:
+    for values in V, {(13, 1, True): -0.25}, pd.Series({(13, 1, 1): -0.25}), {(13, 1, 1): [-0.25, -0.5]}:
         sheet = bl.plot_values(values, env)
         assert (read(sheet, "A,2", "A", SOFT), read(sheet, "13", "A")) == ("-.25", "")
 

@@ -25,6 +25,8 @@ def read_policy(task: Task, policy: Any, name: str = "policy") -> tuple[np.ndarr
     """`policy_rows`, and which rows the policy covers. At the others it plays any legal action."""
     spaces, covered = task.spaces, task.decides.copy()
     if isinstance(policy, pd.DataFrame):
+        if policy.select_dtypes("number").notna().any(axis=None):
+            raise ValueError(f"{name} holds numbers, so it is no chart. For action values, pass bl.from_q(Q, env).")
         return play_chart(task, policy), covered
     if holds_q(task, policy):
         policy = from_q(policy, task.env)

@@ -75,11 +75,13 @@ class Tables:
             untimed = Tables(replace(self.task, time_limit=None), self.gamma, self.rows)
             try:
                 without = _in_words(untimed.value, untimed.regret, has_choices=self.task.model.n_actions > 1)
+                if np.allclose([untimed.value, untimed.regret], [self.value, self.regret], rtol=0, atol=5e-6):
+                    words = without  # the limit changes no digit that we print
             except ValueError:
                 without = "the rewards can go on for ever"
             if without != words:
                 words += f", within {self.task.time_limit:,} steps\nq and v ignore that limit. Without it: {without}."
-        return f"Exact expected return {words}"
+        return f"Exact {'expected' if self.gamma == 1 else 'discounted'} return {words}"
 
     def _unfold(self, table: np.ndarray, elsewhere: float = 0) -> np.ndarray:
         table = table.copy()

@@ -64,7 +64,8 @@ class Task:
 
     def require_model(self) -> Model:
         if self.known_model is None:
-            raise ValueError(f"env has no exact model: {self.why_unknown}. train can still learn it by playing.")
+            advice = "train can still learn it by playing, and simulate can estimate a policy's return."
+            raise ValueError(f"env has no exact model: {self.why_unknown}. {advice}")
         return self.known_model
 
     def stock_model(self) -> Model:

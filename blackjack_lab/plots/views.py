@@ -50,7 +50,7 @@ def plot_policy(policy: Any, env: gym.Env | None = None, *, view: str = "policy"
 def plot_values(values: Any, env: gym.Env | None = None, *, title: str | None = None) -> Picture:
     """Draw state values: your own V, as a dict or an array, or those of anything that `plot_policy` takes."""
     env, values = env_first(env, values)
-    if env is not None and isinstance(values, Mapping | np.ndarray | list):
+    if env is not None and isinstance(values, Mapping | np.ndarray | list | pd.Series):
         task = task_of(env)
         v = read_table(task.spaces, values, "values")[task.positions]
         if v.ndim == 1:
