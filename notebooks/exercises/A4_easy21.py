@@ -125,7 +125,8 @@ def _judge_monte_carlo(agent, chance):
         if np.allclose(table, q[1:, 1:].ravel(), atol=1e-4):
             return choices.verdict()
     report = bl.diagnose(Q, recorded, meant=bl.mc_control, alpha=None, gamma=1)
-    return f"Each entry should be the mean of the returns that followed it, or 0 if there were none.\n\n{report!r}"
+    told = [part for part in report.paragraphs if "What to try" not in part]  # that is advice on how to record a run
+    return "\n\n".join(["Each entry should be the mean of the returns that followed it, or 0 if none did.", *told])
 
 
 def _replay(games, x, lam, choices, alpha=None, traces="accumulating", own_steps=True, flaw=""):
