@@ -17,7 +17,7 @@ from blackjack_lab.learners.monte_carlo import mc_prediction
 from blackjack_lab.learners.one_step import td_prediction
 
 
-def diagnose(Q: Any, env: gym.Env, *, meant: Any = None, alpha: Any = ..., gamma: float | None = None) -> Report:
+def diagnose(Q: Any, env: gym.Env, meant: Any = None, *, alpha: Any = ..., gamma: float | None = None) -> Report:
     """Say which algorithm made the table Q (or V) from the steps that `env` recorded, and name any mistake.
 
     If you say what you `meant`, such as bl.sarsa, or your `alpha` (None is 1/N) or `gamma`, those are checked too.

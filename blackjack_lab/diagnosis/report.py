@@ -129,7 +129,7 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
 
 def _rivals(evidence: Evidence, found: Theory, theories: list[Theory], meant: Any) -> tuple[list[str], list[str]]:
     """What else gives a right agent's table: those that a longer record would expose, and those that do no harm."""
-    tape, rivals, harmless = evidence.tape, {}, {}
+    tape, verdicts = evidence.tape, {}
     for theory in [] if found.flaws else theories:
         if theory.flaws and theory.flaws[0] < Flaw.RUNNING_RETURN:  # the rest can be right, where nothing is discounted
             name, matters = f"the mistake {theory.flaws[0].mistake}", theory.flaws[0] != Flaw.STOPS_AT_TRUNCATION
@@ -142,8 +142,8 @@ def _rivals(evidence: Evidence, found: Theory, theories: list[Theory], meant: An
             name, matters = NAMES[theory.learner], meant is not None
         else:
             continue
-        (rivals if matters and evidence.longest > 1 and found.gamma else harmless)[name] = theory
-    return list(rivals), list(harmless)
+        verdicts[name] = matters and evidence.longest > 1 and found.gamma > 0  # else no record could show it
+    return [name for name in verdicts if verdicts[name]], [name for name in verdicts if not verdicts[name]]
 
 
 def unexplained(search: Search, spaces: Spaces) -> Report:
