@@ -223,3 +223,10 @@ def test_a_pasted_listing_is_the_same_algorithm(env, tmp_path):
     pasted = runpy.run_path(tmp_path / "pasted.py", {"bl": bl} | vars(bl))["off_policy_mc"]
     ours, theirs = (bl.train(one, env, policy=bold, episodes=150, seed=0) for one in (bl.off_policy_mc, pasted))
     assert np.array_equal(ours.q, theirs.q)
+
+
+def test_monte_carlo_gets_a_step_size_slider_only_on_request(env):
+    def has_alpha(learner, **settings):
+        return "alpha" in bl.explore(learner, env, episodes=10, **settings).controls
+
+    assert has_alpha(bl.sarsa) and has_alpha(bl.mc_control, alpha=0.1) and not has_alpha(bl.mc_control)

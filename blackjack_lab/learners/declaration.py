@@ -15,6 +15,7 @@ class Declaration:
     tables: Callable[..., Mapping[str, Any]] | None = None
     uses: tuple[str, ...] | None = None
     predicts: bool = False
+    averages: bool = False
     pessimist: bool = False
     advice: str = ""
 
@@ -26,6 +27,7 @@ def learner(
     tables: Callable[..., Mapping[str, Any]] | None = None,
     uses: Iterable[str] | None = None,
     predicts: bool = False,
+    averages: bool = False,
     pessimist: bool = False,
     advice: str = "",
     **defaults: Any,
@@ -35,13 +37,14 @@ def learner(
     tables     a function of (states, actions, any of its settings) that gives {name: array}, for `agent.name`
     uses       which of train's optional settings make sense for it; by default, all
     predicts   True if it needs a policy to predict
+    averages   True if it is taught with steps of 1/N, so that explore offers no α unless it is given one
     pessimist  True if, where steps only cost, its table must start below the true values
     advice     what a run should say if it has failed to learn a game
     """
     if tables is not None and not callable(tables):
         raise TypeError('tables must be a function, such as lambda states, actions: {"seen": np.zeros(states)}')
     uses = None if uses is None else tuple(uses)
-    declaration = Declaration(defaults, tables, uses, predicts, pessimist, advice)
+    declaration = Declaration(defaults, tables, uses, predicts, averages, pessimist, advice)
 
     def declare(function: Any) -> Any:
         check_learner(function).declaration = declaration

@@ -25,7 +25,7 @@ def play_episode(world: World, agent: Agent) -> tuple[int, float]:
     return t, G  # nothing follows a finished hand, so G is 0
 
 
-@learner(uses=["alpha"], alpha=None, predicts=True)
+@learner(uses=["alpha"], alpha=None, averages=True, predicts=True)
 def mc_prediction(world: World, agent: Agent) -> None:
     """Every-visit Monte Carlo prediction: average the returns of a fixed policy."""
     v, q = agent.v, agent.q
@@ -37,7 +37,7 @@ def mc_prediction(world: World, agent: Agent) -> None:
         q[state, action] += agent.visit(state, action) * (G - q[state, action])
 
 
-@learner(uses=["alpha"])
+@learner(uses=["alpha"], averages=True)
 def mc_control(world: World, agent: Agent) -> None:
     """Every-visit on-policy Monte Carlo control, with an ε-soft policy."""
     q = agent.q

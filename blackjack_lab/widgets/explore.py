@@ -61,8 +61,7 @@ def explore(
     for one in listed:
         training = start(one, env, episodes=episodes, **settings_for(one, listed, settings))  # refuses bad arguments
         for name, value in training.in_use.items():
-            # Monte Carlo declares the plain average, and is taught with it.
-            averages = name == "alpha" and name not in settings and declaration_of(one).defaults.get(name, 0) is None
+            averages = name == "alpha" and name not in settings and declaration_of(one).averages
             if name not in controls and not averages and (control := _control(name, value, training)):
                 controls[name] = control
     controls["episodes"] = _control("episodes", training.settings.episodes, training)
