@@ -220,6 +220,13 @@ def test_a_saved_frame_is_the_real_widgets_picture(env):
     assert [key for key, one in pictures.items() if is_picture_of(np.asarray(one, dtype=int), panel)] == ["0,1"]
 
 
+def test_a_frame_keeps_unvisited_cells_apart_from_the_paper(env):
+    png = bytes(bl.explore(bl.sarsa, env, episodes=50, view="values").image.value)
+    real, frame = (np.asarray(Image.open(io.BytesIO(one)).convert("RGB"), int) for one in (png, frames.to_webp(png)))
+    for level in 244, 255:
+        assert np.abs(frame[(real == level).all(axis=2)] - level).max() <= 4
+
+
 def test_live_metadata_that_names_no_stop_is_refused(env):
     explorer = bl.explore(bl.sarsa, env, episodes=10)
     for wanted, words in ({"epsilom": 1}, "its controls are"), ({"alpha": 0.123}, "not one of"):

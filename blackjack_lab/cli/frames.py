@@ -142,8 +142,14 @@ def _find(wanted: Any, stops: dict[str, Any]) -> list[int]:
 
 def to_webp(png: bytes) -> bytes:
     """With a palette of 256 colours, a frame is a fifth of the size."""
+    picture = Image.open(io.BytesIO(png))
+    # Alone, the quantizer would merge pale grey with white. So the commonest colours are kept as they are.
+    counted: Any = picture.getcolors(picture.width * picture.height)
+    common = [level for _, colour in sorted(counted, reverse=True)[:96] for level in colour]
+    palette = picture.quantize(160, Image.Quantize.FASTOCTREE)
+    palette.putpalette(common + (palette.getpalette() or [])[: 160 * 3])
+    frame = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+    frame.putpalette([255 if level > 251 else level for level in frame.getpalette() or []])  # it takes 252 for white
     file = io.BytesIO()
-    frame = Image.open(io.BytesIO(png)).quantize(256, Image.Quantize.FASTOCTREE)
-    frame.putpalette([255 if level > 248 else level for level in frame.getpalette() or []])  # keep the paper white
     frame.save(file, "webp", lossless=True, method=2)
     return file.getvalue()
