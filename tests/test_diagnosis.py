@@ -61,9 +61,34 @@ def test_our_own_learners_are_confirmed_when_they_play_a_recorded_env(learner):
     env = bl.record(gym.wrappers.TransformReward(bl.fast(gym.make("Blackjack-v1")), lambda reward: 2 * reward))
     run = bl.train(learner, env, episodes=3000, alpha=0.07, gamma=0.93, initial=0.2, epsilon=0.3, seed=0)
     report = bl.diagnose(run.q, env, meant=learner)
-    assert report and report.learner is learner
+    assert report and report.learner is learner and bl.diagnose(run, env)
     assert report.settings.items() >= {"alpha": 0.07, "gamma": 0.93, "initial": 0.2}.items()
     assert report.settings["epsilon"] == pytest.approx(0.3, abs=0.05)
+
+
+AVERAGES = {
+    "weights swapped": lambda q, e: e * q.max() + (1 - e) * q.mean(),
+    "all of ε to the other actions": lambda q, e: (1 - e) * q.max() + e * (q.sum() - q.max()) / (len(q) - 1),
+    "the greedy action lacks its share": lambda q, e: (1 - e) * q.max() + e * (q.sum() - q.max()) / len(q),
+    "ties counted twice": lambda q, e: ((q == q.max()) * (1 - e) + e / len(q)) @ q,
+}
+
+
+@pytest.mark.parametrize("slip", AVERAGES)
+def test_a_changing_epsilon_does_not_get_a_wrong_average_confirmed(slip):
+    env, rng = bl.record(gym.make("CliffWalking-v1", max_episode_steps=100)), np.random.default_rng(0)
+    Q = defaultdict(lambda: np.zeros(4))
+    for episode in range(80):
+        state, done, epsilon = env.reset()[0], False, 0.975**episode
+        while not done:
+            action = rng.integers(4) if rng.random() < epsilon else Q[state].argmax()
+            after, reward, terminated, truncated, _ = env.step(action)
+            future = 0 if terminated else AVERAGES[slip](Q[after], epsilon)
+            Q[state][action] += 0.2 * (reward + 0.9 * future - Q[state][action])
+            state, done = after, terminated or truncated
+    report = bl.diagnose(Q, env)
+    assert not report and not report.mistakes
+    assert "hold ε constant" in text_of(report) or "No agent that we know" in text_of(report)
 
 
 def test_one_entry_that_is_slightly_off_is_found():

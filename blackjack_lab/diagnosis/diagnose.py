@@ -11,6 +11,7 @@ from blackjack_lab.diagnosis.record import OUTSIDE, Record
 from blackjack_lab.diagnosis.report import NAMES, Report, explained, unexplained
 from blackjack_lab.diagnosis.search import Search
 from blackjack_lab.diagnosis.unseen import by_elimination
+from blackjack_lab.exact.result import Tables
 from blackjack_lab.games.own_tables import read_table
 from blackjack_lab.games.task import HARMLESS, env_first
 from blackjack_lab.learners.monte_carlo import mc_prediction
@@ -23,6 +24,7 @@ def diagnose(Q: Any, env: gym.Env, meant: Any = None, *, alpha: Any = ..., gamma
     If you say what you `meant`, such as bl.sarsa, or your `alpha` (None is 1/N) or `gamma`, those are checked too.
     """
     env, Q = env_first(env, Q)
+    Q = Q.q if isinstance(Q, Tables) else Q
     record, told = _record_in(env), {}
     if alpha is not ...:
         told["alpha"] = None if alpha is None else arguments.number("alpha", alpha, 1e-9, 1)

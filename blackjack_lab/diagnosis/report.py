@@ -48,6 +48,10 @@ SUSPECT = (
     "If this is SARSA, it may draw A′ for its target and then play another action. A changing α would look the same "
     "here. To find out, tell diagnose your alpha=, or run your agent on Blackjack-v1."
 )
+SCHEDULE = (
+    "The ε in your target seems to change, and then wrong weights in the average would fit as well as right ones. "
+    "To find out, hold ε constant for one run, and see that we find that very ε in your target."
+)
 TO_TRY = """That need not mean a bug. What to try:
   1. Record one run of training and nothing else. Make a new bl.record(env) each time, and evaluate on another env.
   2. Use a constant α or 1/N, start every entry at one value, and learn from the rewards just as they come.
@@ -107,7 +111,8 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
     )
 
     rivals, harmless = _rivals(evidence, found, theories, meant)
-    right = not (mistakes or rivals or manner in ("unclear", "poor", "brief", "rises"))
+    scheduled = len(found.epsilons) > 1 and not mistakes
+    right = not (mistakes or rivals or scheduled or manner in ("unclear", "poor", "brief", "rises"))
     what = _described(found, learner, play)
     paragraphs = [f"Right: this is {what}." if right else f"Not confirmed, though the updates fit {what}."]
     if mistakes:
@@ -119,6 +124,8 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
         paragraphs[0] += f"\nIts {name} was meant to be {'1/N' if told[name] is None else f'{told[name]:g}'}."
     if manner != "follows":
         paragraphs.append(ON_THE_PLAY[manner])
+    if scheduled:
+        paragraphs.append(SCHEDULE)
     paragraphs.append(_proof(evidence, found))
     if rivals or harmless:
         paragraphs[-1] += f" On this record, {' or '.join(rivals + harmless)} would give the same table."
@@ -129,7 +136,8 @@ def explained(evidence: Evidence, theories: list[Theory], spaces: Spaces, meant:
 
 def _rivals(evidence: Evidence, found: Theory, theories: list[Theory], meant: Any) -> tuple[list[str], list[str]]:
     """What else gives a right agent's table: those that a longer record would expose, and those that do no harm."""
-    tape, verdicts = evidence.tape, {}
+    tape = evidence.tape
+    verdicts: dict[str, bool] = {}
     for theory in [] if found.flaws else theories:
         if theory.flaws and theory.flaws[0] < Flaw.RUNNING_RETURN:  # the rest can be right, where nothing is discounted
             name, matters = f"the mistake {theory.flaws[0].mistake}", theory.flaws[0] != Flaw.STOPS_AT_TRUNCATION
@@ -196,7 +204,7 @@ def _described(theory: Theory, learner: Any, play: Play | None = None) -> str:
     text = f"{name}, with α {sign} {alpha}, γ {sign} {theory.gamma:.4g} and values that start at {theory.initial:.4g}"
     if play is None or learner is mc_prediction:
         return text
-    first, last = play.trend()
+    first, last = np.minimum(play.trend(), 1)  # an estimate can pass 1
     if first == last:
         return f"{text}. It plays as if ε were {first:.2f}"
     return f"{text}. It plays as if ε went from {first:.2f}, in its first tenth, to {last:.2f} in its last"

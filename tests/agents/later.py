@@ -166,7 +166,7 @@ def epsilon_falls_at_every_step(env, n):
     return Sarsa(env, epsilon=1, decay=0.9998).fit(n)
 
 
-@agent(bl.expected_sarsa, game="natural", told={"meant": bl.expected_sarsa}, alpha=0.15, gamma=0.98)
+@agent(bl.expected_sarsa, UNKNOWN, game="natural", told={"meant": bl.expected_sarsa}, alpha=0.15, gamma=0.98)
 def expected_by_subclass(env, n):
     class Expected(Sarsa):
         def target(self, r, s2, a2, term, trunc):

@@ -420,22 +420,22 @@ def expected_with_full_steps(env, n):
     return averaging(env, n, 1, 1, lambda episode, visits: 0.1)
 
 
-@agent(bl.expected_sarsa, alpha=0.05, gamma=1)
+@agent(bl.expected_sarsa, UNKNOWN, alpha=0.05, gamma=1)
 def expected_with_linear_decay(env, n):
     return averaging(env, n, 0.05, 1, lambda episode, visits: max(0.05, 1 - 2 * episode / n))
 
 
-@agent(bl.expected_sarsa, game="taxi", alpha=0.5, gamma=0.9)
+@agent(bl.expected_sarsa, UNKNOWN, game="taxi", alpha=0.5, gamma=0.9)
 def expected_with_exponential_decay(env, n):
     return averaging(env, n, 0.5, 0.9, lambda episode, visits: 0.97**episode)
 
 
-@agent(bl.expected_sarsa, game="cliff", alpha=0.3, gamma=1)
+@agent(bl.expected_sarsa, UNKNOWN, game="cliff", alpha=0.3, gamma=1)
 def expected_with_harmonic_decay(env, n):
     return averaging(env, n, 0.3, 1, lambda episode, visits: 1 / (1 + episode))
 
 
-@agent(bl.expected_sarsa, alpha=0.1, gamma=1)
+@agent(bl.expected_sarsa, UNKNOWN, alpha=0.1, gamma=1)
 def expected_with_epsilon_by_visits(env, n):
     return averaging(env, n, 0.1, 1, lambda episode, visits: 20 / (20 + visits))
 
