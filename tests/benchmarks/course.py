@@ -1,7 +1,6 @@
 """Timings of the lessons, in real kernels and a real browser. Memory is read as on Linux."""
 
 import ast
-import os
 import statistics
 import subprocess
 import sys
@@ -76,17 +75,11 @@ def lessons():
 
 def starts():
     yield "Path", "Measured"
-    with tempfile.TemporaryDirectory() as empty:
-        os.environ["NUMBA_CACHE_DIR"] = os.environ["MPLCONFIGDIR"] = empty
-        yield "First picture in lesson 00, with empty caches", f"{execute(code_of(LESSONS[0])[:2])[0][-1]:.1f} s"
-        del os.environ["NUMBA_CACHE_DIR"], os.environ["MPLCONFIGDIR"]
-
     timed = "began = time.perf_counter(); bl.train(my_sarsa, env, episodes=5_000_000); time.perf_counter() - began"
     typed = [cell for cell in code_of(LESSONS[14]) if "def my_sarsa" in cell.source or "import" in cell.source]
     warm_up = nbformat.v4.new_code_cell("import time; bl.train(my_sarsa, env, episodes=1_000);")
-    finished, took = execute([*typed, warm_up, nbformat.v4.new_code_cell(timed)])
-    yield "SARSA typed into a cell: compiling", f"{finished[-2] - finished[-3]:.1f} s"
-    yield "The same, afterwards, against the tutorial loop", f"{5_000_000 / float(took) / tutorial_rate():,.0f}x"
+    _, took = execute([*typed, warm_up, nbformat.v4.new_code_cell(timed)])
+    yield "SARSA typed into a cell, against the tutorial loop", f"{5_000_000 / float(took) / tutorial_rate():,.0f}x"
 
     for episodes in 10**7, 10**8:
         script = "import gymnasium, blackjack_lab as bl; env = gymnasium.make('Blackjack-v1')"
