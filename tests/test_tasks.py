@@ -122,7 +122,7 @@ Mood = enum.Enum("Mood", "CALM CROSS")
 
 
 @pytest.mark.parametrize("end", [None, "end", -1, 10**12, (9, 9, 9), [1], np.zeros(2)], ids=repr)
-@pytest.mark.parametrize("names", [(0, 1), (5, -2), ((0, 1), (1, 0)), ("a", 7), Mood, (object(), frozenset())], ids=str)
+@pytest.mark.parametrize("names", [(0, 1), (5, -2), ((0, 1), (1, 0)), ("a", 7), Mood, (Ellipsis, frozenset())], ids=str)
 def test_any_states_and_any_ending(names, end):
     first, second = names
     P = {first: {0: [(1, second, 1, False)], 1: [(1, end, 2, True)]}, second: {0: [(1, end, 3, True)]}}
