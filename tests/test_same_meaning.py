@@ -62,6 +62,12 @@ def late_call_of_pow(world, agent):
     agent.q[state, 0] = pow(n, 1 - n) if agent.scratch[0, 0] > 1_000 else 0.5
 
 
+def late_tilde(world, agent):
+    state, _ = stick(world)
+    agent.scratch[0, 0] += 1
+    agent.q[state, 0] = ~bool(state < 0) / -2 if agent.scratch[0, 0] > 1_000 else 0.5
+
+
 def overflow(world, agent):
     state, _ = stick(world)
     big = (2**40 + 0 * state) * 2**40
@@ -76,6 +82,7 @@ def overflow(world, agent):
         (negative_power, "`agent.q[state, 0] = n**-1`"),
         (late_negative_power, "`agent.q[state, 0] = n**-1 if"),
         (late_call_of_pow, "`agent.q[state, 0] = pow(n, 1 - n) if"),
+        (late_tilde, "Write `not`"),
         (overflow, "big = (2**40"),
     ],
 )

@@ -53,7 +53,8 @@ def quote(file: str, line: int) -> str:
 
 
 def _fault(statement: Any, type_of: Any) -> str:
-    value, holder, stored = getattr(statement, "value", None), None, None
+    value: Any = getattr(statement, "value", None)
+    holder = stored = None
     if isinstance(statement, ir.SetItem | ir.StaticSetItem):
         holder, stored = type_of[statement.target.name], type_of[statement.value.name]
     elif isinstance(value, ir.Expr) and value.op == "inplace_binop":  # rewards += [reward]
@@ -69,6 +70,9 @@ def _fault(statement: Any, type_of: Any) -> str:
             fixed = getattr(power, "literal_value", None if value.op == "call" else value.static_rhs)
             if not isinstance(fixed, int) or fixed < 0:
                 return "raises a whole number to a power, which numba rounds to 0 if negative. Make the base a float."
+    inverts = isinstance(value, ir.Expr) and value.op == "unary" and value.fn is operator.invert
+    if inverts and isinstance(type_of[value.value.name], types.Boolean):
+        return "puts ~ before True or False, where Python gives -2 or -1. Write `not`."
     return ""
 
 
