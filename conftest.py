@@ -1,11 +1,14 @@
 """Settings for the tests, and for the kernels that nbval starts."""
 
 import os
+import signal
 
 import pytest
 
 # A progress bar appears only when a machine is slow, so it must not count as a lesson's output.
 os.environ["TQDM_DISABLE"] = "1"
+# A job started in the background ignores Ctrl-C, which several tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
