@@ -38,7 +38,7 @@ def test_each_agent_gets_its_verdict_and_sums_that_a_calculator_confirms(name):
     report = CASES[name].report()
     CASES[name].check(report)
     sums = re.findall(r"= ([^=\n]*×[^=\n]*) = (\S+)", "\n".join(report.paragraphs).replace("−", "-").replace(",", ""))
-    assert sums or name == "value_minus_target"
+    assert sums or name in ("value_minus_target", "every_state_shares_one_row")  # tables that tell us nothing
     for left, result in sums:
         assert eval(left.replace("×", "*")) == pytest.approx(float(result), rel=1e-3, abs=1e-4)
 
