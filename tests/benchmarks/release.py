@@ -46,6 +46,8 @@ def release():
     with tempfile.TemporaryDirectory() as old:
         archive = subprocess.check_output(["git", "archive", LAST_RELEASE], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        Path(old, "latex2mathml").mkdir()  # it imports this at the start, but needs it only for export
+        Path(old, "latex2mathml", "converter.py").touch()
         rounds = [(probe(old), probe(ROOT)) for _ in range(4)][1:]  # the first fills the caches on disk
     yield "Path", "0.1.0", "Now", "Times as fast"
     for name in rounds[0][0]:
