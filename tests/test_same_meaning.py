@@ -129,8 +129,8 @@ def test_writes_to_a_default_argument_count_and_each_run_starts_afresh(env):
 def test_state_outside_the_agent_does_not_leak_between_seeds(env, learner):
     SEEN[0] = 0
     HANDS.clear()
-    table = bl.sweep(learner, env, episodes=500, seeds=4, checkpoints=1, measure=lambda run: {"count": run.q.max()})
-    assert table["count"].tolist() == [500] * 4
+    table = bl.sweep(learner, env, episodes=2_500, seeds=4, checkpoints=1, measure=lambda run: {"count": run.q.max()})
+    assert table["count"].tolist() == [2_500] * 4
 
 
 def test_under_train_a_learner_writes_to_the_real_globals(env):
@@ -174,8 +174,8 @@ def own_generator(world, agent):
 
 @pytest.mark.parametrize("learner", [numpy_noise, own_generator])
 def test_one_seeds_random_numbers_are_not_taken_for_anothers_doing(env, learner, capsys):
-    table = bl.sweep(learner, env, episodes=150, seeds=12, compiled=False, measure=lambda run: {"sum": run.q.sum()})
-    assert table["sum"].iloc[-1] == bl.train(learner, env, episodes=150, seed=11, compiled=False).q.sum()
+    table = bl.sweep(learner, env, episodes=2_001, seeds=4, compiled=False, measure=lambda run: {"sum": run.q.sum()})
+    assert table["sum"].iloc[-1] == bl.train(learner, env, episodes=2_001, seed=3, compiled=False).q.sum()
     assert draws_globally(learner) == (learner is numpy_noise) and capsys.readouterr().out == ""
 
 

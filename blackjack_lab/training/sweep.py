@@ -62,7 +62,9 @@ def sweep(
 
     called_off = None if executor else threading.Event()  # it cannot travel to another process
     futures = []
-    with nullcontext(executor) if executor else ThreadPoolExecutor(usable_cores()) as pool:
+    # So few hands take less time than threads would spend passing Python's lock to and fro.
+    threads = 1 if episodes <= 2_000 and plans[0][1].task.is_cards else usable_cores()
+    with nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool:
         try:
             for _, plan, seed in jobs:
                 # The wrapper lets functions written in a notebook reach other processes.

@@ -50,6 +50,8 @@ for name in LEARNERS.split():
     settings = {"policy": lambda state: int(state[0] < 20)} if "prediction" in name else {}
     times[f"`{name}`, 5M hands"] = seconds(partial(bl.train, getattr(bl, name), ENV, episodes=5_000_000, **settings))
 times["`sarsa`, 100 hands"] = seconds(partial(bl.train, bl.sarsa, ENV, episodes=100), 51)
+predict = partial(bl.train, bl.mc_prediction, ENV, episodes=100, policy=lambda state: int(state[0] < 20))
+times["`mc_prediction` of a function, 100 hands"] = seconds(predict, 51)
 times["`sarsa`, 5,000 hands, uncompiled"] = seconds(partial(bl.train, bl.sarsa, ENV, episodes=5_000, compiled=False))
 for name in "CliffWalking-v1", "FrozenLake8x8-v1", "blackjack_lab/Casino-v0":
     learn = partial(bl.train, bl.q_learning, gym.make(name), episodes=300_000, alpha=0.5, seed=0)
