@@ -151,7 +151,7 @@ def _explain(reply: Verdict | str, troubles: list[str]) -> Verdict:
     if isinstance(reply, Verdict) and (not troubles or reply.status in ("passed", "not run")):
         return reply
     if isinstance(reply, Verdict) and reply.status == "failed":
-        return Verdict("failed", "\n".join([reply.text, *troubles]), reply.mistake)
+        return Verdict("failed", "\n".join([reply.text, *troubles]))  # a named mistake would hide the cause
     return Verdict("failed", "\n".join(troubles))
 
 
