@@ -4,13 +4,15 @@ import copy
 from collections import Counter
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 from common import LEARNERS, bold, needs, table
 from gymnasium.utils.env_checker import check_env
 
 import blackjack_lab as bl
-from blackjack_lab.games import dealing, shoe
+from blackjack_lab.games import card_table, dealing, shoe
+from blackjack_lab.games.card_table import DEALER
 from blackjack_lab.games.task import task_of
 from blackjack_lab.model.tally import make_tally
 from blackjack_lab.model.uniform import make_rng
@@ -85,15 +87,15 @@ def test_it_cannot_run_out_of_cards():
     env.action_space.seed(0)
     for number in range(1500):
         _, info = env.reset(seed=None if number else 0)
-        fresh = info["shuffled"]
+        fresh, at_first = info["shuffled"], info["in_shoe"].tolist()
         while not game.over:
             observation, *_, info = env.step(split_if_possible(env, info))
-            assert observation in env.observation_space
+            assert observation in env.observation_space and info["in_shoe"].tolist() == at_first
         emptied += info["shuffled"] and not fresh
         assert (face_up(game) <= info["seen"]).all() and (info["seen"] <= DECK).all()
         left = np.bincount(game.table.shoe[game.table.dealt : 52], minlength=11)[1:]
         assert (left + info["seen"]).tolist() == DECK.tolist()
-        assert dealing.running_count(game.table) == info["seen"] @ HI_LO
+        assert game.table.running / card_table.POINT == info["seen"] @ HI_LO
     assert emptied > 30
 
 
@@ -109,13 +111,46 @@ def test_it_cannot_run_out_of_cards():
         ([10, 1, 10, 10], [STICK], [-1], [10, 1]),
     ],
 )
-def test_the_dealer_plays_last_and_pays_at_the_end(cards, actions, rewards, dealer, monkeypatch):
-    game, deck = make().unwrapped, iter(cards)
-    monkeypatch.setattr(dealing, "draw", lambda *_: next(deck))
+def test_the_dealer_plays_last_and_pays_at_the_end(cards, actions, rewards, dealer):
+    game = make().unwrapped
+    game.table.shoe[: len(cards)], game.table.dealt, game.table.mixed = cards, 0, 100
     game.reset()
     steps = [game.step(action) for action in actions]
     assert ([step[1] for step in steps], game.dealer, game.over) == (rewards, dealer, True)
+    assert game.table.dealt == len(cards)
     assert sum(step[4]["advance"] for step in steps) == pytest.approx(0)
+
+
+def test_the_true_count_is_rounded_down_exactly():
+    """Each running count at which it steps up, and the one below; and the largest that tags allow."""
+    point = card_table.POINT
+    for unseen in range(1, 417):
+        steps = [-(-count * unseen * point // 52) for count in range(-7, 8)]
+        largest = 100 * point * (416 - unseen)
+        for running in *steps, *(step - 1 for step in steps), largest, -largest:
+            found = card_table.true_count(card_table.Table(size=416, dealt=416 - unseen, running=running))
+            assert found == min(max(52 * running // (point * unseen), -6), 6)
+
+
+@numba.njit
+def places_after_shuffles(table, rng, held, shuffles):
+    """The shoe has run out, with some cards on the table. The others are numbered, and go back in."""
+    times = np.zeros((52 - held, 52 - held))
+    for _ in range(shuffles):
+        table.dealt, table.discards, table.tallied = 52, 52 - held, 52
+        for place in range(52):
+            table.shoe[place] = place if place < 52 - held else 0
+        card_table.mix(table, rng, 1)
+        for place in range(held, 52):
+            times[place - held, table.shoe[place]] += 1
+    return times
+
+
+@pytest.mark.parametrize("held", [0, 5, 6, 7])
+def test_a_shuffle_puts_each_card_in_each_place_equally_often(held):
+    times = places_after_shuffles(card_table.Table(size=52, cut=49), make_rng(0), held, 500_000)
+    expected = 500_000 / (52 - held)
+    assert np.abs(times - expected).max() < 5.5 * expected**0.5
 
 
 def test_a_seed_starts_a_new_shoe_and_a_copy_deals_the_same():
@@ -244,9 +279,8 @@ def watch_the_dealer(world, agent):
     world.reset()
     table = world.table
     if not table.dealer_natural:
-        while table.total[4] < 17:
-            dealing.hit(table, world.rng, 4)
-        agent.busts[table.held[4][0], int(table.total[4] > 21)] += 1
+        dealing.play_dealer(table, world.rules, world.rng)
+        agent.busts[table.held[DEALER][0], int(dealing.total_at(table, DEALER) > 21)] += 1
     world.step(STICK)
 
 

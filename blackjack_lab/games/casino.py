@@ -1,6 +1,5 @@
 """The casino table: Blackjack with doubling, splitting and surrender, from an endless deck."""
 
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,8 +8,8 @@ import numpy as np
 
 from blackjack_lab import arguments
 from blackjack_lab.games import dealing
+from blackjack_lab.games.card_table import DEALER, FINISHED, PLAYER, Table
 from blackjack_lab.games.cards import ACE, ACTION_NAMES, ONE_DECK, STICK, count
-from blackjack_lab.games.dealing import DEALER
 from blackjack_lab.games.masks import LegalActions
 from blackjack_lab.games.rules import Rules
 
@@ -52,7 +51,7 @@ class CasinoEnv(gym.Env):
         self.render_mode = render_mode
         self.observation_space: gym.spaces.Tuple = gym.spaces.Tuple(map(gym.spaces.Discrete, self.rules.shape()))
         self.action_space: LegalActions = LegalActions(5)
-        self.table = dealing.Table(chances=(0, *self.rules.deck))
+        self.table = Table(below=(0, 0, *np.cumsum(self.rules.deck[:-1])))
         self.dealers: list[list[int]] = []  # the dealer's cards against each hand that has been paid
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -64,7 +63,8 @@ class CasinoEnv(gym.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self.over:
             raise gym.error.ResetNeeded("The round is over. Call reset() to deal the next one.")
-        if np.ndim(action) or not isinstance(action, numbers.Integral | np.ndarray) or action not in self._legal:
+        whole = isinstance(action, (int, np.integer)) or (isinstance(action, np.ndarray) and action.ndim == 0)
+        if not whole or action not in self._legal:
             allowed = ", ".join(f"{choice} ({ACTION_NAMES[choice]})" for choice in self._legal)
             raise ValueError(f"action {action!r} is not legal for this hand; choose from {allowed}")
         seat = self.playing
@@ -104,8 +104,8 @@ class CasinoEnv(gym.Env):
     @property
     def hands(self) -> list[list[int]]:
         """The player's cards. A hand that waits its turn holds one of the pair that was split."""
-        seats = range(self.table.splits + 1)
-        return [self._cards(seat) if seat <= self.playing else self._cards(0)[:1] for seat in seats]
+        held, waiting = self._cards(PLAYER), self.table.splits - self.playing
+        return [*(self._cards(FINISHED + i) for i in range(self.playing)), held, *(held[:1] for _ in range(waiting))]
 
     def _cards(self, seat: int) -> list[int]:
         return self.table.held[seat][: self.table.n_held[seat]]
@@ -115,8 +115,8 @@ class CasinoEnv(gym.Env):
             self.render()
         hand = dealing.hand_of(self.table, self.rules)
         self._legal = [STICK] if self.over else self.rules.legal_actions(hand)
-        total, *rest = map(int, hand)
-        return (total, self.table.held[DEALER][0], *rest), self.action_space.allow(self._legal)
+        total, soft, *rest = hand
+        return (total, self.table.held[DEALER][0], int(soft), *rest), self.action_space.allow(self._legal)
 
 
 def for_each_card(name: str, values: Any, low: float, high: float) -> tuple[float, ...]:

@@ -17,7 +17,8 @@ class LegalActions(gym.spaces.Discrete):
     def allow(self, actions: Any) -> dict[str, Any]:
         """Set the legal actions, and return the `info` that announces them."""
         self.mask = np.zeros(self.n, dtype=np.int8)
-        self.mask[list(actions)] = 1
+        for action in actions:
+            self.mask[action] = 1
         return {"action_mask": self.mask.copy()}
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:

@@ -9,11 +9,11 @@ import gymnasium as gym
 import numpy as np
 
 from blackjack_lab import arguments
-from blackjack_lab.games import dealing
+from blackjack_lab.games import card_table, dealing
+from blackjack_lab.games.card_table import DEALER, FINISHED, MAX_COUNT, MAX_DECKS, PLAYER, POINT, Table
 from blackjack_lab.games.cards import CARDS, ONE_DECK, SURRENDER, showdown
 from blackjack_lab.games.casino import CasinoEnv, for_each_card
 from blackjack_lab.games.casino_model import casino_model
-from blackjack_lab.games.dealing import DEALER, MAX_COUNT, MAX_DECKS, Table
 from blackjack_lab.games.rules import Rules
 from blackjack_lab.model.jit import jit_methods, jitable
 from blackjack_lab.model.tally import ILLEGAL, Tally
@@ -49,8 +49,9 @@ class ShoeEnv(CasinoEnv):
 
     def new_table(self) -> Table:
         cards = np.repeat(CARDS, np.multiply(ONE_DECK, self.decks)).tolist()
-        cut = math.ceil(self.penetration * len(cards))
-        return Table(size=len(cards), shoe=tuple(cards), cut=cut, tags=(0, *(self.tags or HI_LO)))
+        cut = min(math.ceil(self.penetration * len(cards)), len(cards) - 3)  # a round begins with four cards
+        tags = 0, *(round(tag * POINT) for tag in self.tags or HI_LO)
+        return Table(size=len(cards), shoe=tuple(cards), cut=cut, dealt=cut, tags=tags)  # so it begins by shuffling
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is not None:
@@ -58,25 +59,25 @@ class ShoeEnv(CasinoEnv):
         return super().reset(seed=seed, options=options)
 
     def in_shoe(self, card: int) -> int:
-        return dealing.in_shoe(self.table, card)
+        return card_table.in_shoe(self.table, card)
 
     def advance(self, gamma: float) -> float:
         """The last step's advance, such that a round's advances add up to 0 under this discount."""
         return self._advance - (1 - gamma) * self.table.advanced
 
     def describe_count(self) -> str:
-        running, decks = dealing.running_count(self.table), max(dealing.unseen(self.table), 1) / 52
+        running, decks = self.table.running / POINT, max(card_table.unseen(self.table), 1) / 52
         return f"Running count {running:+g}, with {decks:.1f} decks unseen: true count {running / decks:+.1f}."
 
     def _show(self) -> tuple[tuple[int, ...], dict[str, Any]]:
         table = self.table
         observation, info = super()._show()
-        info["seen"] = np.bincount(np.frombuffer(table.shoe, np.uint8, table.dealt), minlength=11)[1:]
+        info["seen"] = np.bincount(np.frombuffer(table.shoe, np.uint32, table.dealt), minlength=11)[1:]
         info["seen"][table.held[DEALER][1] - 1] -= table.in_play  # the hidden card
         info["in_shoe"] = np.array([self.in_shoe(card) for card in CARDS])
         info["shuffled"] = table.discards == 0
         info["advance"] = self._advance = float(advance(table, _worth(self.rules)))
-        return (*observation, dealing.true_count(table)) if self.tags else observation, info
+        return (*observation, card_table.true_count(table)) if self.tags else observation, info
 
 
 @jitable
@@ -87,8 +88,8 @@ def advance(table: Table, worth: np.ndarray) -> float:
     whether it had been played well, and would learn never to split.
     """
     before, table.advanced = table.advanced, 0.0
-    for seat in range(table.playing if table.in_play else 0):
-        table.advanced += table.bet[seat] * worth[table.total[seat], table.held[DEALER][0]]
+    for seat in range(FINISHED, FINISHED + table.playing if table.in_play else 0):
+        table.advanced += table.bet[seat] * worth[dealing.total_at(table, seat), table.held[DEALER][0]]
     return table.advanced - before
 
 
@@ -110,7 +111,7 @@ class ShoeWorld(NamedTuple):
     table: Table
     rules: Rules
     n_counts: int
-    hands: np.ndarray  # for each hand and upcard: its row at the endless casino, and a bit for each legal action
+    hands: np.ndarray  # for each hand and upcard: its row at the lowest count, and a bit for each legal action
     worth: np.ndarray
     gamma: float
 
@@ -131,35 +132,35 @@ class ShoeWorld(NamedTuple):
         truncated = self.tally.end_step(reward, terminated)
         if table.splits:
             reward += advance(table, self.worth) - (1 - self.gamma) * table.advanced
-        return table.row if terminated else self.look(), reward, terminated, truncated
+        return int(np.int64(table.row)) if terminated else self.look(), reward, terminated, truncated
 
     def look(self) -> int:
         """Find the row of the hand in play, and note what is legal there."""
         table = self.table
-        total, soft, stage, splits, waiting, card = dealing.hand_of(table, self.rules)
+        _, _, stage, splits, waiting, card = dealing.hand_of(table, self.rules)
         kind = 0 if splits == 0 else (splits * self.rules.max_hands + waiting) * 11 + card
-        found = self.hands[np.uint32((((kind * 4 + stage) * 2 + soft) * 32 + total) * 11 + table.held[DEALER][0])]
-        count = dealing.true_count(table) + MAX_COUNT if self.n_counts > 1 else 0
-        table.row, table.allowed = int(found["row"]) * self.n_counts + count, found["allowed"]
-        return table.row
+        found = self.hands[np.uint32(((kind * 4 + stage) * 11 + table.held[DEALER][0]) * 64 + table.score[PLAYER])]
+        count = card_table.true_count(table) + MAX_COUNT if self.n_counts > 1 else 0
+        table.row, table.allowed = found["row"] + count, found["allowed"]
+        return int(np.int64(table.row))
 
     def in_shoe(self, card: int) -> int:
         """How many of a card, from 1 to 10, the shoe held as this round began."""
-        return dealing.in_shoe(self.table, card)
+        return card_table.in_shoe(self.table, card)
 
 
 jit_methods(ShoeWorld)
 
 
 def make_world(game: ShoeEnv, gamma: float, rng: np.random.Generator, tally: Tally) -> ShoeWorld:
-    rules = game.rules
-    return ShoeWorld(rng, tally, game.new_table(), rules, game.n_counts, _hands(rules), _worth(rules), gamma)
+    rules, n_counts = game.rules, game.n_counts
+    return ShoeWorld(rng, tally, game.new_table(), rules, n_counts, _hands(rules, n_counts), _worth(rules), gamma)
 
 
 @lru_cache(maxsize=2)
-def _hands(rules: Rules) -> np.ndarray:
+def _hands(rules: Rules, n_counts: int) -> np.ndarray:
     model = casino_model(rules)
-    hands = np.zeros(rules.shape(), dtype=[("row", "u2"), ("allowed", "u2")])
+    hands = np.zeros(rules.shape(), dtype=[("row", "u4"), ("allowed", "u4")])
     dealt = np.unravel_index(model.positions[model.row], rules.shape())
-    hands["row"][dealt], hands["allowed"][dealt] = model.row, model.legal @ 2 ** np.arange(model.n_actions)
-    return hands.transpose(4, 5, 6, 3, 2, 0, 1).ravel()  # the usual hands lie together, in the processor's cache
+    hands["row"][dealt], hands["allowed"][dealt] = model.row * n_counts, model.legal @ 2 ** np.arange(model.n_actions)
+    return hands.transpose(4, 5, 6, 3, 1, 0, 2).ravel()  # the usual hands lie together, in the processor's cache

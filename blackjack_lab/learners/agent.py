@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from blackjack_lab.model.jit import jit_methods
+from blackjack_lab.model.prefetch import prefetch
 from blackjack_lab.model.tally import Tally
 from blackjack_lab.model.uniform import uniform
 
@@ -70,6 +71,8 @@ class Agent(NamedTuple):
 
     def act(self, state: int) -> int:
         """Choose an action: ε-greedy in q, unless train was given a fixed policy to play."""
+        prefetch(self.visits, state)
+        prefetch(self.legal, state)
         spin = uniform(self.rng)
         if len(self.behaviour):
             return self.pick(state, spin)
@@ -90,13 +93,13 @@ class Agent(NamedTuple):
 
     def greedy(self, q: np.ndarray, state: int) -> int:
         """The action with the highest value in a table. Ties are broken at random."""
-        best, top, tied = 0, q[state, 0], False
+        best, last, top = 0, 0, q[state, 0]  # the first and the last action that reach the top
         for action in range(1, q.shape[1]):
             value = q[state, action]
-            tied = (value == top) | (tied & (value < top))
             best = action if value > top else best
+            last = action if value >= top else last
             top = value if value > top else top
-        if tied:
+        if last != best:
             ties = 1
             for action in range(best + 1, q.shape[1]):
                 if q[state, action] == top:

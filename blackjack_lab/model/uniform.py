@@ -21,22 +21,23 @@ def make_rng(seed: int) -> np.random.Generator:
 @jitable
 def uniform(rng: np.random.Generator) -> float:
     """The same number as `rng.random()`."""
-    return _bits(rng) * 2.0**-53
+    return random_bits(rng) * 2.0**-53
 
 
 @jitable
 def spin(rng: np.random.Generator, count: int) -> tuple[int, int]:
     """`rng.random() * count`, as its whole part and the first bits of its fraction."""
-    drawn = _bits(rng)
+    drawn = random_bits(rng)
     scaled = (drawn >> 16) * count + ((drawn & 0xFFFF) * count >> 16)  # in two parts, so as not to overflow
     return scaled >> FRACTION_BITS, scaled & (2**FRACTION_BITS - 1)
 
 
-def _bits(rng: np.random.Generator) -> int:
+def random_bits(rng: np.random.Generator) -> int:
+    """A whole number below 2**53."""
     return int(rng.random() * 2**53)
 
 
-@overload(_bits, jit_options=INLINED, strict=False)
+@overload(random_bits, jit_options=INLINED, strict=False)
 def _compiled_bits(rng: Any) -> Callable[..., Any]:
     def step_sfc64(rng: Any) -> Any:
         """The generator's own step, on its own four words, so the numbers are the same."""

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from functools import partial
+from statistics import median
+from timeit import timeit
 
 import gymnasium as gym
 import numpy as np
@@ -27,10 +29,15 @@ def shoe():
         "simulate, six decks with a count": (partial(bl.simulate, counted, basic), 100_000_000),
         "simulate, a wrapped shoe": (partial(bl.simulate, gym.Wrapper(make()), basic), 30_000),
     }
-    yield "Job", "1,000 rounds", "Rounds", "Seconds", "Against the tutorial's loop"
+    yield "Job", "1,000 rounds", "Rounds", "Seconds", "Against the tutorial's loop", "Worst to best"
     for name, (job, rounds) in jobs.items():
-        small, large = seconds(partial(job, episodes=1_000)), seconds(partial(job, episodes=rounds), repeats=1)
-        yield name, f"{1000 * small:.0f} ms", f"{rounds:,}", f"{large:.1f}", f"{rounds / large / tutorial_rate():,.1f}x"
+        small = seconds(partial(job, episodes=1_000))
+        # The two take turns, since the machine's own speed drifts.
+        turns = [(timeit(partial(job, episodes=rounds), number=1), tutorial_rate()) for _ in range(7)]
+        ratios = sorted(rounds / took / rate for took, rate in turns)
+        worst, middle, best = (f"{ratio:,.{int(ratio < 10)}f}x" for ratio in ratios[::3])
+        took = f"{median(took for took, _ in turns):.1f}"
+        yield name, f"{1000 * small:.0f} ms", f"{rounds:,}", took, middle, f"{worst} to {best}"
 
 
 def students_loop(env, episodes):
