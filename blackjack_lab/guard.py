@@ -1,6 +1,7 @@
 """Makes a student's function safe to call: a loop that never ends raises an error instead."""
 
 import ast
+import ctypes
 import inspect
 import types
 from typing import Any
@@ -24,6 +25,11 @@ class CountTurns(ast.NodeTransformer):
         return [added.body[0], loop]
 
     visit_For = visit_While = count  # type: ignore[assignment]
+
+
+def raise_in(thread: int, error: type[BaseException]) -> None:
+    """Break into another thread, as Ctrl-C would."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(error))
 
 
 def guarded(function: Function) -> Function:

@@ -10,6 +10,7 @@ import pytest
 from common import LESSONS, NOTEBOOKS, ROOT
 
 from blackjack_lab.cli import main, serve
+from blackjack_lab.cli.marking.marker import Marker
 
 
 @pytest.fixture
@@ -62,3 +63,9 @@ def test_opening_the_course_compiles_all_that_the_first_picture_needs(tmp_path, 
     subprocess.run([sys.executable, "-c", "\n".join(cells[:2])], check=True)
     assert any(path.suffix == ".nbc" for path in warmed)
     assert {path: path.stat().st_mtime_ns for path in caches.rglob("*.*")} == warmed
+
+
+@pytest.mark.parametrize("typed", ["5", "05", "mc_control", "MC_Control", "05_mc_control", "05_MC_control.IPYNB"])
+def test_present_and_check_know_a_lesson_by_the_same_names(typed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert serve.find_lesson(typed).stem == Marker(NOTEBOOKS, 30).find_lesson(typed) == "05_mc_control"

@@ -8,10 +8,9 @@ from typing import Any
 
 import nbformat
 
-from blackjack_lab.exercises.catalogue import PACKAGED
+from blackjack_lab.exercises.catalogue import LESSONS
 from blackjack_lab.files import write_whole
 
-LESSONS = PACKAGED
 RECORD = ".blackjack-lab.json"  # what we last wrote, which tells a student's changes from an upgrade's
 FIRST_EDITION = Path(__file__).with_name("lessons-0.1.0.json")  # that release recorded no digests of cells
 # Named one by one, because a lecturer's folder may also hold marks and students' work.
@@ -28,6 +27,11 @@ def course_files(source: Path) -> dict[str, Path]:
     if not any(name.endswith(".ipynb") for name in parts):
         raise ValueError(f"there are no notebooks in {source}")
     return parts
+
+
+def is_called(stem: str, typed: str) -> bool:
+    """Whether 05_mc_control, say, is what somebody means by 5, mc_control or 05_mc_control.ipynb."""
+    return Path(typed).name.lower().removesuffix(".ipynb").zfill(2) in (stem.lower(), *stem.lower().split("_", 1))
 
 
 def is_litter(name: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from blackjack_lab.cli.course import LESSONS, RECORD, copy_course, read_notebook
+from blackjack_lab.cli.course import LESSONS, RECORD, copy_course, is_called, read_notebook
 
 HALL = {
     "VoilaConfiguration": {
@@ -54,7 +54,7 @@ def find_lesson(lesson: str) -> Path:
     course = [folder for folder in [*Path.cwd().parents, Path("blackjack-course")] if (folder / RECORD).exists()]
     for folder in Path.cwd(), *course, LESSONS:
         for path in sorted(folder.glob("*.ipynb")):
-            if lesson.zfill(2) in (path.name, path.stem, *path.stem.split("_", 1)):
+            if Path(lesson).name == lesson and is_called(path.stem, lesson):
                 return path
     names = ", ".join(path.stem for path in sorted(LESSONS.glob("*.ipynb")))
     raise ValueError(f"there is no lesson or file called {lesson!r}. The lessons: {names}")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from blackjack_lab.diagnosis.flaws import step_size
+from blackjack_lab.learners.agent import Agent
 from blackjack_lab.model.jit import compile_keyed, jit_methods
 
 NEXT, LEARNING, OVER, LOGGED = range(4)  # in `now`: the step to play; the step to learn from; a flag; the step logged
@@ -67,11 +68,7 @@ class Replay(NamedTuple):
                 self.rows[t // self.stride, action] = self.q[state, action]
         return self.played[t]
 
-    def max_q(self, state: int) -> float:
-        top = self.q[state, 0]
-        for action in range(1, self.q.shape[1]):
-            top = max(top, self.q[state, action])
-        return top
+    max_q = Agent.max_q  # type: ignore[misc]
 
     def expected_q(self, state: int) -> float:
         t = self.now[LEARNING]

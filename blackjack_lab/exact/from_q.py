@@ -14,7 +14,7 @@ from blackjack_lab.games.task import env_first, task_of
 from blackjack_lab.model.mdp import share
 
 
-class Estimate(Tables):
+class OwnTable(Tables):
     """A table that was learned elsewhere. `policy` is greedy in `q`, with ties shared."""
 
     def origin(self) -> tuple[str, str]:
@@ -26,7 +26,7 @@ class Estimate(Tables):
         return f"The greedy policy of your table on {self.task.name}: {visited}\n{self.verdict()}"
 
 
-def from_q(Q: Mapping[Any, Any] | np.ndarray, env: gym.Env, *, gamma: float = 1.0) -> Estimate:
+def from_q(Q: Mapping[Any, Any] | np.ndarray, env: gym.Env, *, gamma: float = 1.0) -> OwnTable:
     """Grade and draw your own action values: `Q[state][action]` or `Q[state, action]`, in a dict or an array.
 
     `gamma` is the discount at which its greedy policy is graded. Q itself is left as it is.
@@ -48,4 +48,4 @@ def from_q(Q: Mapping[Any, Any] | np.ndarray, env: gym.Env, *, gamma: float = 1.
         state = task.spaces.observations(task.positions[[row]])[0]
         raise ValueError(f"Q holds {q[row].tolist()} at {state}. Did its updates diverge, or divide by a count of 0?")
     policy = share(best_actions(q, task.legal, tolerance=0))
-    return Estimate(task, arguments.number("gamma", gamma, 0, 1), Rows(q, v, policy, tried.any(axis=1), tried))
+    return OwnTable(task, arguments.number("gamma", gamma, 0, 1), Rows(q, v, policy, tried.any(axis=1), tried))

@@ -13,7 +13,7 @@ from blackjack_lab.exercises.exercise import Exercise
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the course inside the package; a clone keeps it alongside.
-PACKAGED = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+LESSONS = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
 
 
 class Catalogue(NamedTuple):
@@ -59,7 +59,7 @@ def find(exercise: Any) -> Exercise:
     name = getattr(exercise, "__name__", exercise)
     if not isinstance(name, str):
         raise TypeError(f"pass the exercise's function itself, without calling it; got {arguments.describe(exercise)}")
-    known, _, faults = catalogue(course_folder(), PACKAGED)
+    known, _, faults = catalogue(course_folder(), LESSONS)
     if name not in known:
         advice = f"no exercise is called {name!r}; keep the name that the lesson gives.{arguments.guess(name, known)}"
         raise ValueError("\n".join([advice, *faults.values()]))

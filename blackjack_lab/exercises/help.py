@@ -6,7 +6,7 @@ from typing import Any
 
 from IPython.display import Markdown
 
-from blackjack_lab.exercises.catalogue import PACKAGED, catalogue, course_folder, find, solutions_file
+from blackjack_lab.exercises.catalogue import LESSONS, catalogue, course_folder, find, solutions_file
 from blackjack_lab.exercises.verdict import show_unseen
 
 _asked: Counter[str] = Counter()
@@ -29,7 +29,7 @@ def solution(exercise: Any) -> Markdown:
     found = find(exercise)
     file = solutions_file(found, course_folder())
     source = file.read_text(encoding="utf-8-sig") if file.exists() else ""
-    others = catalogue(course_folder(), PACKAGED).exercises.keys() - {found.name}
+    others = catalogue(course_folder(), LESSONS).exercises.keys() - {found.name}
     wanted, parts = {found.name}, []
     for node in reversed(ast.parse(source).body):  # backwards, as a helper stands above its user
         targets = getattr(node, "targets", [])

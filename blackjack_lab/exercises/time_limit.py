@@ -1,10 +1,11 @@
 """Stopping code that runs too long, in any thread and on Windows too, where signals cannot."""
 
 import contextlib
-import ctypes
 import threading
 import time
 from collections.abc import Iterator
+
+from blackjack_lab.guard import raise_in
 
 
 class TimeUp(BaseException):
@@ -19,7 +20,7 @@ def time_limit(seconds: float) -> Iterator[None]:
     def watch() -> None:
         while not done.wait(0.1):
             if time.process_time() > deadline:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(TimeUp))
+                raise_in(thread, TimeUp)
                 return
 
     watcher = threading.Thread(target=watch, daemon=True)

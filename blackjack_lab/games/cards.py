@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from blackjack_lab.model.jit import jitable
 from blackjack_lab.model.mdp import END, Model, build_model
 
 STICK, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
@@ -20,13 +19,12 @@ Deck = tuple[float, ...]  # the chance of each card, ace first
 USUAL: Deck = tuple(number / 52 for number in ONE_DECK)
 
 
-@jitable
 def add_card(total: int, soft: bool, card: int) -> tuple[int, bool]:
     """The total after one more card, and whether an ace still counts as 11."""
     low = total - 10 * soft + card
-    # Compiled, | and & are quicker than "or" and "and", which make the processor guess the card.
-    still_soft = (soft | (card == ACE)) & (low <= 11)
-    return low + 10 * still_soft, still_soft
+    if (soft or card == ACE) and low <= 11:
+        return low + 10, True
+    return low, False
 
 
 def count(cards: Iterable[int]) -> tuple[int, bool]:
@@ -37,9 +35,8 @@ def count(cards: Iterable[int]) -> tuple[int, bool]:
     return total, soft
 
 
-@jitable
 def dealer_hits(total: int, soft: bool, hit_soft_17: bool) -> bool:
-    return total < 17 + (soft & hit_soft_17)
+    return total < 17 or (total == 17 and soft and hit_soft_17)
 
 
 def dealer_natural(deck: Deck) -> np.ndarray:

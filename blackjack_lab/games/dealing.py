@@ -13,7 +13,7 @@ from blackjack_lab.games.rules import CLOSED, DRAWN, Hand, Rules, stage_of
 from blackjack_lab.model.jit import INLINED, compile_keyed, jitable
 
 # A hand's score is 2 * total + soft. To look a thing up by it is quicker than to work it out.
-_HANDS, _CARDS = [divmod(score, 2) for score in range(64)], range(16)
+_HANDS, _CARDS = [(score // 2, score % 2 == 1) for score in range(64)], range(16)
 SCORE_AFTER = (np.array([[add_card(*hand, card) for card in _CARDS] for hand in _HANDS]) @ (2, 1)).astype(np.uint8)
 SCORE_OF_TWO = SCORE_AFTER[SCORE_AFTER[0]]
 _HITS = [[dealer_hits(*hand, hit_soft_17) for hand in _HANDS] for hit_soft_17 in (False, True)]

@@ -5,8 +5,14 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.toy_text import TaxiEnv
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from gymnasium.vector.utils import batch_space
+
+
+def masks_bind(env: gym.Env) -> bool:
+    """Taxi's mask is only advice: it allows every action, and charges for a silly one."""
+    return not isinstance(env.unwrapped, TaxiEnv)
 
 
 class LegalActions(gym.spaces.Discrete):

@@ -7,10 +7,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.toy_text import TaxiEnv
 
 from blackjack_lab import arguments
 from blackjack_lab.games.fast import fast
+from blackjack_lab.games.masks import masks_bind
 from blackjack_lab.games.task import can_compile, env_first, task_of
 from blackjack_lab.learners.agent import Agent, World
 from blackjack_lab.learners.declaration import learner
@@ -103,7 +103,7 @@ def _ask_at_each_step(
         choice = policy(observation)
         if not isinstance(actions, gym.spaces.Discrete):
             return choice
-        if np.count_nonzero(info.get("action_mask", ())) == 1 and not isinstance(env.unwrapped, TaxiEnv):
+        if np.count_nonzero(info.get("action_mask", ())) == 1 and masks_bind(env):
             return actions.start + np.argmax(info["action_mask"])  # no choice to make
         if np.shape(choice) == (actions.n,) and min(choice) >= 0 and math.isclose(sum(choice), 1, abs_tol=1e-6):
             return actions.start + rng.choice(actions.n, p=np.divide(choice, sum(choice), dtype=float))

@@ -8,10 +8,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.envs.toy_text import TaxiEnv
 from gymnasium.wrappers import RecordEpisodeStatistics
 
 from blackjack_lab.games.fast import fast
+from blackjack_lab.games.masks import masks_bind
 from blackjack_lab.games.shoe import ShoeEnv, make_world
 from blackjack_lab.games.task import OLD_GYM, Task
 from blackjack_lab.learners.agent import Agent, World
@@ -76,8 +76,7 @@ class SteppedWorld:
         self._rows: dict[Any, int] = {}
         self._legal: dict[int, list[int]] = {}
         self._masks: dict[int, bytes] = {}
-        # Taxi's mask is only advice: it allows every action, and charges for a silly one.
-        self._heeds_masks = task.known_model is None and not isinstance(task.env.unwrapped, TaxiEnv)
+        self._heeds_masks = task.known_model is None and masks_bind(task.env)
 
     def reset(self) -> int:
         self.tally.begin_episode()

@@ -1,6 +1,5 @@
 """Work on a thread of its own, so that the kernel still hears the sliders. It never touches a widget."""
 
-import ctypes
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from typing import Any
 
 from numba.core.compiler_lock import global_compiler_lock
 
+from blackjack_lab.guard import raise_in
 from blackjack_lab.training import watching
 
 GRACE = 1.0  # seconds in which an unwanted job may stop by itself
@@ -48,11 +48,9 @@ class Job(threading.Thread):
         self.fraction = fraction
 
     def _insist(self) -> None:
-        """A loop of the student's own reports nothing, so break into it, as Ctrl-C would."""
+        """A loop of the student's own reports nothing, so break into it."""
         self.join(GRACE)
         while self.is_alive():
             with global_compiler_lock:  # but not into numba's compiler, which may not recover
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(self.ident or 0), ctypes.py_object(SystemExit)
-                )
+                raise_in(self.ident or 0, SystemExit)
             self.join(GRACE)

@@ -10,7 +10,8 @@ import ipywidgets as widgets
 from IPython import get_ipython
 from IPython.display import display
 
-LABELS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lam": "λ"}
+from blackjack_lab.training import SYMBOLS
+
 NOTICE = "padding:6px 10px;line-height:1.4;white-space:pre-wrap"
 # JupyterLab shows an error for a widget whose kernel has gone. Then, and only then, this takes its place.
 REOPENED = """<style>
@@ -68,7 +69,7 @@ def slider(name: str, stops: dict[str, Any], value: Any) -> widgets.SelectionSli
 
 
 def slider_look(name: str) -> dict[str, Any]:
-    description = LABELS.get(name, name.replace("_", " "))
+    description = SYMBOLS.get(name, name.replace("_", " "))
     layout = {"width": f"calc(170px + {len(description)}ch)"}
     # A slider's own readout clips long labels, and ignores what is typed into it.
     return {"description": description, "readout": False, "style": {"description_width": "initial"}, "layout": layout}

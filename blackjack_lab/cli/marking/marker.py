@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from blackjack_lab.cli.course import LESSONS, SOLUTIONS, course_files, read_notebook
+from blackjack_lab.cli.course import LESSONS, SOLUTIONS, course_files, is_called, read_notebook
 from blackjack_lab.cli.marking.hand_ins import File, code_of
 from blackjack_lab.cli.marking.plan import Answer, Statement, make_plan, statements
 from blackjack_lab.cli.marking.worker import work
@@ -45,8 +45,7 @@ class Marker:
         PROCESSES.set_forkserver_preload([__name__, "seaborn"])
 
     def find_lesson(self, name: str) -> str:
-        wanted = Path(name).stem.zfill(2).lower()
-        found = [stem for stem in self.exercises if wanted in (stem.lower(), *stem.lower().split("_", 1))]
+        found = [stem for stem in self.exercises if is_called(stem, name)]
         if len(found) != 1:
             raise ValueError(f"--lesson must be one of {', '.join(found or self.exercises)}, not {name!r}")
         return found[0]
