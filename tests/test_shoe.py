@@ -73,12 +73,20 @@ def test_info_and_count_are_what_a_player_could_keep_track_of(decks, penetration
             assert info["seen"].tolist() == seen.tolist()
             assert info["in_shoe"].tolist() == (decks * DECK - earlier).tolist()
             assert observation[-1] == np.clip(seen @ HI_LO * 52 // (52 * decks - seen.sum()), -6, 6)
+            assert env.unwrapped.table.dealt <= env.unwrapped.table.mixed  # no card that was left unshuffled
             if env.unwrapped.over:
                 break
             observation, reward, terminated, _, info = env.step(split_if_possible(env, info))
             assert terminated or reward == 0
         earlier = seen
     assert shuffles > 10
+
+
+def test_the_hidden_card_of_an_abandoned_round_is_counted():
+    env = make(decks=1, tags=HI_LO)
+    for number in range(100):
+        observation, info = env.reset(seed=None if number else 0)
+        assert observation[-1] == np.clip(info["seen"] @ HI_LO * 52 // (52 - info["seen"].sum()), -6, 6)
 
 
 def test_it_cannot_run_out_of_cards():
@@ -103,6 +111,7 @@ def test_it_cannot_run_out_of_cards():
     ("cards", "actions", "rewards", "dealer"),
     [
         ([10, 6, 8, 8, 10, 3, 9, 2], [SPLIT, STICK, DOUBLE], [0, 0, 2], [10, 6, 2]),  # 18 draws, and 20 wins double
+        ([10, 6, 8, 8, 3, 10, 10, 2], [SPLIT, DOUBLE, STICK], [0, 0, 2], [10, 6, 2]),  # the same, the other way round
         ([10, 6, 8, 8, 6, 10, 10, 10], [SPLIT, HIT, STICK], [0, 0, 0], [10, 6, 10]),  # a bust loses, come what may
         ([10, 6, 8, 8, 10, 6, 10, 4], [SPLIT, STICK, HIT], [0, 0, -2], [10, 6, 4]),
         ([10, 6, 8, 8, 6, 10, 6, 10], [SPLIT, HIT, HIT], [0, 0, -2], [10, 6]),  # nobody is left to play against
