@@ -16,6 +16,7 @@ from blackjack_lab.games.casino import CasinoEnv, for_each_card
 from blackjack_lab.games.casino_model import casino_model
 from blackjack_lab.games.rules import Rules
 from blackjack_lab.model.jit import jit_methods, jitable
+from blackjack_lab.model.prefetch import prefetch
 from blackjack_lab.model.tally import ILLEGAL, Tally
 
 HI_LO = -1, 1, 1, 1, 1, 1, 0, 0, 0, -1
@@ -137,11 +138,15 @@ class ShoeWorld(NamedTuple):
     def look(self) -> int:
         """Find the row of the hand in play, and note what is legal there."""
         table = self.table
-        _, _, stage, splits, waiting, card = dealing.hand_of(table, self.rules)
+        total, _, stage, splits, waiting, card = dealing.hand_of(table, self.rules)
+        upcard, score = table.held[DEALER][0], table.score[PLAYER]
         kind = 0 if splits == 0 else (splits * self.rules.max_hands + waiting) * 11 + card
-        found = self.hands[np.uint32(((kind * 4 + stage) * 11 + table.held[DEALER][0]) * 64 + table.score[PLAYER])]
+        found = self.hands[np.uint32(((kind * 4 + stage) * 11 + upcard) * 64 + score)]
         count = card_table.true_count(table) + MAX_COUNT if self.n_counts > 1 else 0
         table.row, table.allowed = found["row"] + count, found["allowed"]
+        # Only for speed: from which way this test goes, the processor learns to foresee the learner's slower choice.
+        if total < (12 if 2 <= upcard <= 6 else 17):
+            prefetch(dealing.SCORE_AFTER, score)
         return int(np.int64(table.row))
 
     def in_shoe(self, card: int) -> int:
