@@ -42,6 +42,13 @@ def typed(gamma):
     return time.perf_counter() - began
 
 
+def step_by_hand(env, rounds):
+    for _ in range(rounds):
+        (observation, info), done = env.reset(), False
+        while not done:
+            observation, _, done, _, info = env.step(int(info["action_mask"][1] and observation[0] < 17))
+
+
 bl.train(bl.sarsa, ENV)
 times = {"A learner typed into a cell: a kernel's first": typed(1.0)}
 times["The same, after an edit"] = sorted(typed(gamma) for gamma in (0.9, 0.8, 0.7))[1]
@@ -56,6 +63,8 @@ times["`sarsa`, 5,000 hands, uncompiled"] = seconds(partial(bl.train, bl.sarsa, 
 for name in "CliffWalking-v1", "FrozenLake8x8-v1", "blackjack_lab/Casino-v0":
     learn = partial(bl.train, bl.q_learning, gym.make(name), episodes=300_000, alpha=0.5, seed=0)
     times[f"`q_learning` on {name.split('/')[-1]}, 300,000 episodes"] = seconds(learn)
+casino = gym.make("blackjack_lab/Casino-v0")
+times["Casino-v0 in a loop of your own, 10,000 rounds"] = seconds(partial(step_by_hand, casino, 10_000))
 for episodes, seeds in (100_000, 50), (100, 100):
     sweep = partial(bl.sweep, bl.sarsa, ENV, episodes=episodes, seeds=seeds)
     with ThreadPoolExecutor(1) as one:
