@@ -69,3 +69,7 @@ def test_opening_the_course_compiles_all_that_the_first_picture_needs(tmp_path, 
 def test_present_and_check_know_a_lesson_by_the_same_names(typed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert serve.find_lesson(typed).stem == Marker(NOTEBOOKS, 30).find_lesson(typed) == "05_mc_control"
+
+
+def test_check_knows_a_lesson_by_any_of_its_files():
+    assert Marker(NOTEBOOKS, 30).find_lesson("exercises/05_mc_control.py") == "05_mc_control"

@@ -30,8 +30,8 @@ def course_files(source: Path) -> dict[str, Path]:
 
 
 def is_called(stem: str, typed: str) -> bool:
-    """Whether 05_mc_control, say, is what somebody means by 5, mc_control or 05_mc_control.ipynb."""
-    return Path(typed).name.lower().removesuffix(".ipynb").zfill(2) in (stem.lower(), *stem.lower().split("_", 1))
+    """Whether 05_mc_control, say, is what somebody means by 5 or by mc_control."""
+    return typed.lower().zfill(2) in (stem.lower(), *stem.lower().split("_", 1))
 
 
 def is_litter(name: str) -> bool:

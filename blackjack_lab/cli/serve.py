@@ -54,7 +54,7 @@ def find_lesson(lesson: str) -> Path:
     course = [folder for folder in [*Path.cwd().parents, Path("blackjack-course")] if (folder / RECORD).exists()]
     for folder in Path.cwd(), *course, LESSONS:
         for path in sorted(folder.glob("*.ipynb")):
-            if Path(lesson).name == lesson and is_called(path.stem, lesson):
+            if is_called(path.stem, lesson.lower().removesuffix(".ipynb")):
                 return path
     names = ", ".join(path.stem for path in sorted(LESSONS.glob("*.ipynb")))
     raise ValueError(f"there is no lesson or file called {lesson!r}. The lessons: {names}")

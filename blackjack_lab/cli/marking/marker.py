@@ -45,7 +45,7 @@ class Marker:
         PROCESSES.set_forkserver_preload([__name__, "seaborn"])
 
     def find_lesson(self, name: str) -> str:
-        found = [stem for stem in self.exercises if is_called(stem, name)]
+        found = [stem for stem in self.exercises if is_called(stem, Path(name).stem)]
         if len(found) != 1:
             raise ValueError(f"--lesson must be one of {', '.join(found or self.exercises)}, not {name!r}")
         return found[0]
