@@ -153,4 +153,4 @@ def unseen(table: Table) -> int:
 def true_count(table: Table) -> int:
     """The running count for each unseen deck, rounded down."""
     scaled = table.running * PER_DECK[np.uint32(unseen(table))] + 2**20  # a nudge, for what PER_DECK rounds off
-    return int(min(max((scaled + (MAX_COUNT << PLACES)) >> PLACES, 0), 2 * MAX_COUNT)) - MAX_COUNT
+    return int(min(max(scaled >> PLACES, -MAX_COUNT), MAX_COUNT))

@@ -113,17 +113,11 @@ def total_at(table: Table, seat: int) -> int:
 
 
 @jitable
-def soft_at(table: Table, seat: int) -> bool:
-    return table.score[seat] % 2 == 1
-
-
-@jitable
 def hand_of(table: Table, rules: Rules) -> Hand:
     """The hand in play, as the player sees it."""
-    total, soft, waiting = total_at(table, PLAYER), soft_at(table, PLAYER), table.splits - table.playing
-    if table.splits == 0:
-        return Hand(total, soft, table.stage, 0, 0, 0)
-    return rules.as_seen(Hand(total, soft, table.stage, table.splits, waiting, table.held[PLAYER][0] if waiting else 0))
+    soft, waiting = table.score[PLAYER] % 2 == 1, table.splits - table.playing
+    card = table.held[PLAYER][0] if waiting else 0
+    return rules.as_seen(Hand(total_at(table, PLAYER), soft, table.stage, table.splits, waiting, card))
 
 
 @jitable
