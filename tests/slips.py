@@ -9,12 +9,12 @@ from common import NOTEBOOKS
 SOURCE = (NOTEBOOKS / "solutions.py").read_text(encoding="utf-8")
 
 
-def edited(name, right, wrong):
+def edited(name, right, wrong, solutions=SOURCE):
     """A solution, with one piece of its text replaced."""
-    [node] = [node for node in ast.parse(SOURCE).body if getattr(node, "name", "") == name]
-    source, student = ast.get_source_segment(SOURCE, node) + "\n", {}
+    [node] = [node for node in ast.parse(solutions).body if getattr(node, "name", "") == name]
+    source, student = ast.get_source_segment(solutions, node) + "\n", {"__name__": "student"}
     assert right in source
-    exec(SOURCE + source.replace(right, wrong), student)
+    exec(solutions + source.replace(right, wrong), student)
     return student[name]
 
 

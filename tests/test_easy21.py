@@ -2,7 +2,6 @@
 
 # ruff: noqa: E501
 
-import ast
 import importlib
 import random
 
@@ -11,7 +10,8 @@ import numpy as np
 import pytest
 from common import NOTEBOOKS
 from gymnasium.utils.env_checker import check_env
-from lesson_cells import names_in
+from lesson_code import lesson_code
+from slips import edited
 
 import blackjack_lab as bl
 from blackjack_lab.exercises.catalogue import catalogue
@@ -25,11 +25,7 @@ QUICK_AND_SLOW = pytest.mark.parametrize(
 
 
 def solution(name, right="", wrong=""):
-    [node] = [node for node in ast.parse(SOURCE).body if getattr(node, "name", "") == name]
-    source, student = ast.get_source_segment(SOURCE, node), {"__name__": "student"}
-    assert right in source
-    exec(SOURCE + source.replace(right, wrong), student)
-    return student[name]
+    return edited(name, right, wrong, SOURCE)
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +36,7 @@ def seeded():
 
 @pytest.fixture(scope="module")
 def assignment():
-    return names_in(NOTEBOOKS / "assignments" / "A4_easy21.ipynb")
+    return lesson_code("assignments/A4_easy21")
 
 
 RIGHT = [(name, solution(name)) for name in EXERCISES] + [

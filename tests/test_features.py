@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from common import NOTEBOOKS
-from lesson_cells import names_in
+from lesson_code import lesson_code
 
 import blackjack_lab as bl
 
@@ -13,7 +12,7 @@ SEEDS = range(100, 120)
 
 @pytest.fixture(scope="module")
 def lesson():
-    return names_in(NOTEBOOKS / "18_features.ipynb")
+    return lesson_code("18_features")
 
 
 def learned(lesson, features, seed, **settings):

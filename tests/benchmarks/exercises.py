@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.baselines import seconds
 from common import NOTEBOOKS
-from lesson_cells import names_in
+from lesson_code import lesson_code
 
 import blackjack_lab as bl
 from blackjack_lab.exercises.authoring import make_keys
@@ -22,7 +22,7 @@ def exercises():
     def draw(function, **settings):
         return lambda: to_png(function(**settings))
 
-    lesson = names_in(NOTEBOOKS / "18_features.ipynb")
+    lesson = lesson_code("18_features")
     with tempfile.TemporaryDirectory() as folder:
         course = shutil.copytree(NOTEBOOKS, Path(folder) / "course")
         rows = {
