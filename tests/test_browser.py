@@ -135,13 +135,34 @@ def test_a_lecturers_edited_lesson_in_present(page, tmp_path):
     page.on("request", lambda request: asked.append(request.url))
     with serving("present", "5", cwd=tmp_path) as address:
         page.goto(address)
+        page.get_by_role("heading", name="Edited").wait_for()
         kernel = psutil.Process(int(page.get_by_text(re.compile(r"process \d+")).inner_text().split()[1]))
         page.wait_for_function("[...document.images].filter(image => image.naturalWidth === 33).length === 2")
-        page.keyboard.press("PageDown")
-        page.wait_for_function("document.querySelector('h1').getBoundingClientRect().top < -300")
         page.reload()
         kernel.wait(60)
     assert [url for url in asked if not url.startswith(("http://localhost", "data:", "blob:"))] == []
+
+
+# A lecturer who clicks at the very moment that the lesson appears.
+EAGER_CLICK = """new MutationObserver((_, observer) => {
+    if (!document.querySelector("h1")?.checkVisibility({ visibilityProperty: true })) return;
+    observer.disconnect();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "PageDown", bubbles: true }));
+}).observe(document, { subtree: true, childList: true, attributes: true })"""
+
+
+def test_no_click_is_lost_in_present(page, tmp_path):
+    nbformat.write(new_notebook(cells=[new_markdown_cell("# Long\n" + "A line.\n\n" * 99)]), tmp_path / "long.ipynb")
+    page.add_init_script(EAGER_CLICK)
+    with serving("present", "long.ipynb", cwd=tmp_path) as address:
+        page.goto(address)
+        lesson = page.locator("#main #rendered_cells")  # where Voila leaves it in the end
+        lesson.wait_for()
+        screens_down = "lesson => +(lesson.scrollTop / innerHeight).toFixed(2)"
+        assert lesson.evaluate(screens_down) == 0.9
+        for key, expected in ("PageDown", 1.8), ("ArrowLeft", 0.9), ("ArrowDown", 1), ("PageUp", 0.1):
+            page.keyboard.press(key)
+            assert lesson.evaluate(screens_down) == expected, key
 
 
 @pytest.mark.slow
