@@ -187,6 +187,8 @@ def test_a_live_page_shows_what_the_real_widgets_do(live, phone):
 
     real = bl.explore(bl.mc_control, gym.make("Blackjack-v1"), episodes=1_000)
     assert is_picture_of(on_show(explorer, live), real)
+    phone.clock.install(time=0)
+    phone.clock.pause_at(3600)  # or on a slow machine the film could end before it is paused
     explorer.get_by_role("button", name="▶").tap()
     explorer.get_by_role("button", name="❚❚").tap()
     assert not is_picture_of(on_show(explorer, live), real)
