@@ -1,6 +1,21 @@
 """Moves every control of a widget, as a curious student would."""
 
+from unittest import mock
+
 import ipywidgets as widgets
+import numpy as np
+
+from blackjack_lab.plots.figure import to_png
+
+
+def to_png_if_whole(figure):
+    """A fixed axis keeps a picture still as a slider moves, but it must not cut off a line or a bar."""
+    for ax in figure.axes:
+        low, high = sorted(ax.get_ylim())
+        heights = [y for line in ax.lines if line.get_transform() == ax.transData for y in line.get_xydata()[:, 1]]
+        heights += [bar.get_y() + bar.get_height() for bars in ax.containers for bar in getattr(bars, "patches", [])]
+        assert not [y for y in heights if np.isfinite(y) and not low <= y <= high], f"cut off at {low} or {high}"
+    return to_png(figure)
 
 
 def shown(panel):
@@ -22,6 +37,7 @@ def ends(control):
     return values if isinstance(control, widgets.Dropdown) else [values[0], values[-1]]
 
 
+@mock.patch("blackjack_lab.widgets.live.to_png", to_png_if_whole)
 def move_everything(panel, unheeded=()):
     """Take each control to its ends and back. Returns how many moves changed the picture."""
     moves = 0
