@@ -1,4 +1,4 @@
-"""Stopping a widget's long run, on a real kernel, with the messages that a browser sends."""
+"""A widget's long runs and its memory, on a real kernel, with the messages that a browser sends."""
 
 import ast
 import time
@@ -118,3 +118,37 @@ def test_running_the_cell_again_stops_its_old_run(kernel):
     assert kernel.run("", "jobs()") == 1
     kernel.run(PANELS["explore"])
     assert kernel.falls_quiet()
+
+
+COLLECTED = """
+import gc, weakref
+class Loop:
+    def __init__(self):
+        self.me = self
+old, looked_at = Loop(), []
+def look(ax, n):
+    looked_at.append(any(type(thing) is Loop for thing in gc.get_objects()))
+    ax.set_title(n)
+panel = bl.slide(look, n=[0, 1])
+"""
+
+
+def test_the_collector_skips_old_objects_only_until_the_next_cell(browser):
+    browser.slider = browser.run(COLLECTED, "panel.controls['n'].model_id")
+    for stop in 1, 0:
+        browser.move(stop)
+        browser.hear(lambda message: message["buffers"])
+        looked_at = browser.run("kept = weakref.ref(old); old = Loop(); gc.collect()", "kept() is None and looked_at")
+    assert looked_at == [True, False, False]
+
+
+def test_a_cell_that_makes_many_moves_keeps_only_the_last_result(kernel):
+    code = """
+import gc, weakref
+panel, runs = bl.slide(trains, episodes=range(1, 9)), []
+for episodes in range(1, 9):
+    panel.move({"episodes": episodes})
+    runs.append(weakref.ref(panel.result))
+gc.collect()
+alive = [run().episodes for run in runs if run() is not None]"""
+    assert kernel.run(code, "alive") == [8]

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 
 from blackjack_lab.plots.figure import to_png
 from blackjack_lab.training import Run
+from blackjack_lab.widgets.garbage import skip_old_objects
 from blackjack_lab.widgets.job import Job, Report
 from blackjack_lab.widgets.panel import Panel, label_of, read_number, row_of, running_cell, stops_of
 
@@ -75,6 +76,7 @@ class Live(Panel):
         if self._quiet:
             return
         with _showing:
+            skip_old_objects()
             if self._job:
                 self._job.stop()
             self._asked = self.values()
@@ -139,6 +141,7 @@ class Live(Panel):
             except (Exception, SystemExit) as error:
                 self._settle(error)
                 self.report(error)
+            job.outcome = None  # the event loop holds each job until the cell ends, and a cell may make many moves
             _busy.pop(self)
 
     def _show(self, result: Any, draw: Callable[[], Figure]) -> None:

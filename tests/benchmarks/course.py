@@ -49,6 +49,26 @@ for panel in [shown for shown in Out.values() if isinstance(shown, Live)]:
 *max(moves), {PEAK_MB}
 """
 
+# Each slider goes down one stop and back, again and again, to catch the rare slow move.
+MANY_MOVES = f"""
+import itertools, time
+import ipywidgets
+from blackjack_lab.widgets.live import Live
+
+panels = [shown for shown in Out.values() if isinstance(shown, Live)]
+sliders = [(panel, one) for panel in panels for one in panel.controls.values() if hasattr(one, "readout")]
+times = []
+for panel, slider in itertools.islice(itertools.cycle(sliders), 100):
+    name, step = ("index", 1) if isinstance(slider, ipywidgets.SelectionSlider) else ("value", slider.step)
+    home = getattr(slider, name)
+    for value in abs(home - step), home:
+        began = time.perf_counter()
+        setattr(slider, name, value)
+        panel.result
+        times.append(time.perf_counter() - began)
+times, {PEAK_MB}
+"""
+
 
 def execute(cells):
     """Run cells in a new kernel. Returns when each finished, and the last one's value."""
@@ -71,6 +91,15 @@ def lessons():
         finished, last = execute([*code_of(path), nbformat.v4.new_code_cell(TIME_CONTROLS)])
         took, control, peak = ast.literal_eval(last)
         yield path.stem, f"{finished[-2]:.1f} s", f"{ms(took)} ({control})" if took else "", f"{peak} MB"
+
+
+def many_moves():
+    yield "Lesson", "Moves", "Median", "Slowest", "Over 100 ms", "Peak memory"
+    for path in LESSONS:
+        times, peak = ast.literal_eval(execute([*code_of(path), nbformat.v4.new_code_cell(MANY_MOVES)])[1])
+        if times:
+            slow = sum(took > 0.1 for took in times)
+            yield path.stem, str(len(times)), ms(statistics.median(times)), ms(max(times)), str(slow), f"{peak} MB"
 
 
 def starts():
