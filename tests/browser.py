@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,14 @@ from pathlib import Path
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-LAB = ["--LabApp.expose_app_in_browser=True", "--allow-root", "--LabApp.news_url=None"]
+# Port 0 is any free one. Two servers that start together would both choose the usual port, and one would exit.
+LAB = ["--port=0", "--LabApp.expose_app_in_browser=True", "--allow-root", "--LabApp.news_url=None"]
+
+
+def is_listening(port):
+    with contextlib.suppress(OSError), socket.create_connection(("localhost", port), timeout=5):
+        return True
+    return False
 
 
 @contextlib.contextmanager
@@ -27,11 +35,13 @@ def serving(*arguments, python=sys.executable, cwd=None):
         try:
             for _ in range(1200):
                 said = log.read_text(encoding="utf-8", errors="replace")
-                if found := re.search(r"http://localhost:\d+/\S*token=\w+\s", said):
+                found = re.search(r"http://localhost:(\d+)/\S*token=\w+\s", said)
+                if found and is_listening(int(found[1])):  # Jupyter prints its address before it listens there
                     break
                 assert server.poll() is None, said
                 time.sleep(0.1)
-            assert found, said
+            else:
+                raise TimeoutError(said)
             yield found[0].strip()
         finally:
             server.terminate()
