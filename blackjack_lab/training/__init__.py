@@ -8,3 +8,18 @@ from blackjack_lab.training.settings import DEFAULTS, SYMBOLS, settings_for, tak
 from blackjack_lab.training.train import Training, check_seed, start
 
 SETTING_NAMES = [name for name in DEFAULTS if name not in ("episodes", "seed")]
+
+__all__ = [
+    "SYMBOLS",
+    "Harmonic",
+    "Run",
+    "Training",
+    "check_learners",
+    "check_seed",
+    "declaration_of",
+    "settings_for",
+    "start",
+    "takes_settings",
+    "understands",
+    "watching",
+]
