@@ -19,25 +19,31 @@ from blackjack_lab.cli.course import copy_course
 
 PEAK_MB = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1024"
 
-# Each slider goes one stop either way from its default, and each switch is flipped.
-TIME_CONTROLS = f"""
-import statistics, time
+TIMER = """
+import itertools, statistics, time
 import ipywidgets
 from blackjack_lab.widgets.live import Live
 
-def time_move(panel, control, name, value):
-    home, times = getattr(control, name), []
-    for _ in range(3):
+panels = [shown for shown in Out.values() if isinstance(shown, Live)]
+
+def there_and_back(panel, control, name, value):
+    times = []
+    for stop in value, getattr(control, name):
         began = time.perf_counter()
-        setattr(control, name, value)
+        setattr(control, name, stop)
         panel.result
         times.append(time.perf_counter() - began)
-        setattr(control, name, home)
-        panel.result
+    return times
+"""
+
+# Each slider goes one stop either way from its default, and each switch is flipped.
+TIME_CONTROLS = f"""{TIMER}
+def time_move(panel, control, name, value):
+    times = [there_and_back(panel, control, name, value)[0] for _ in range(3)]
     return times[0] if "natural_pays" in panel.controls else statistics.median(times)  # rules are remembered
 
 moves = [(0, "none")]
-for panel in [shown for shown in Out.values() if isinstance(shown, Live)]:
+for panel in panels:
     for label, control in panel.controls.items():
         if isinstance(control, ipywidgets.SelectionSlider):
             stops = [i for i in (control.index - 1, control.index + 1) if 0 <= i < len(control.options)]
@@ -50,22 +56,12 @@ for panel in [shown for shown in Out.values() if isinstance(shown, Live)]:
 """
 
 # Each slider goes down one stop and back, again and again, to catch the rare slow move.
-MANY_MOVES = f"""
-import itertools, time
-import ipywidgets
-from blackjack_lab.widgets.live import Live
-
-panels = [shown for shown in Out.values() if isinstance(shown, Live)]
+MANY_MOVES = f"""{TIMER}
 sliders = [(panel, one) for panel in panels for one in panel.controls.values() if hasattr(one, "readout")]
 times = []
 for panel, slider in itertools.islice(itertools.cycle(sliders), 100):
     name, step = ("index", 1) if isinstance(slider, ipywidgets.SelectionSlider) else ("value", slider.step)
-    home = getattr(slider, name)
-    for value in abs(home - step), home:
-        began = time.perf_counter()
-        setattr(slider, name, value)
-        panel.result
-        times.append(time.perf_counter() - began)
+    times += there_and_back(panel, slider, name, abs(getattr(slider, name) - step))
 times, {PEAK_MB}
 """
 
